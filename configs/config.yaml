@@ -1,0 +1,30 @@
+# A key's value comes from here or from its group, then the recipe, then the cell's preset, then
+# the command line. The optimiser and trainer below are what a model without a recipe gets.
+defaults:
+  - _self_
+  - model: null
+  - dataset: null
+  - optimizer: adam
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+recipe: paper
+seed: 0
+
+trainer:
+  batch_size: 100
+  updates_per_epoch: null  # null: one pass over the training rows
+  max_epochs: null
+  patience: 30  # epochs without a better validation loss
+
+# The rest is no part of a run's identity.
+results_dir: results
+data_dir: ${oc.env:MADE_BENCH_DATA,null}  # null: the user's cache folder
+mirror: ${oc.env:MADE_BENCH_MIRROR,null}  # a URL that serves the upstream files by name
+device: auto
+threads: null  # null: every core, or one for each parallel job
+checkpoint_seconds: 15
+rerun: false
+
+hydra:
+  output_subdir: null

@@ -1,0 +1,2 @@
+_target_: made_bench.models.baselines.ChowLiu
+alpha: 0.01

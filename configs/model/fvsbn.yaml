@@ -1,0 +1,3 @@
+# One logistic regression per conditional.
+defaults: [made, _self_]
+hidden: []

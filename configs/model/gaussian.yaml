@@ -1,0 +1,1 @@
+_target_: made_bench.models.baselines.Gaussian

@@ -1,0 +1,3 @@
+# MADE with mask sampling (MADE-E).
+defaults: [made, _self_]
+masks: unlimited

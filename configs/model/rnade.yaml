@@ -1,0 +1,5 @@
+defaults: [nade, _self_]
+hidden: [50]
+activation: relu
+rescale: true
+distribution: mog

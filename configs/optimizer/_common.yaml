@@ -1,0 +1,4 @@
+# constant, inverse (lr / (1 + decrease * update)) or linear (to zero at trainer.max_epochs)
+schedule: constant
+decrease: 0.0
+weight_decay: 0.0

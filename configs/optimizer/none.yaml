@@ -1,0 +1,2 @@
+# For models that bring their own fit.
+name: none

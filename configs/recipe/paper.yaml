@@ -1,0 +1,67 @@
+# How the papers trained each model; docs/reproduction.md lists the departures.
+# Keys under `real` apply to real-valued data, and those under a data set's name to that set.
+
+made: &made
+  optimizer: adadelta
+  trainer.patience: 30
+  mnist:
+    model.hidden: [8000]
+    optimizer: adagrad
+
+made_sampling:
+  <<: *made
+  mnist:
+    model.hidden: [8000]
+    model.masks: 32
+    optimizer: adagrad
+
+nade: &nade
+  optimizer: sgd
+  optimizer.lr: 0.05
+  optimizer.schedule: inverse
+  trainer.max_epochs: 500
+  trainer.patience: 10
+  real: &rnade
+    optimizer: sgd
+    optimizer.lr: 0.025
+    optimizer.schedule: linear
+    optimizer.momentum: 0.0
+    optimizer.weight_decay: 0.001
+    trainer.updates_per_epoch: 10
+    trainer.max_epochs: 500
+    trainer.patience: null
+
+fvsbn: *nade
+
+rnade: *rnade
+
+deep_nade:
+  optimizer: sgd
+  optimizer.lr: 0.004
+  optimizer.schedule: linear
+  optimizer.nesterov: true
+  optimizer.momentum_delay: 1
+  trainer.updates_per_epoch: 1000
+  trainer.max_epochs: 100
+  trainer.patience: null
+  real:
+    model.hidden: [50]
+    optimizer.lr: 0.005
+    optimizer.weight_decay: 0.002
+    trainer.updates_per_epoch: 100
+  mnist:
+    model.orderings: 128
+    optimizer.lr: 0.001
+    trainer.batch_size: 1000
+    trainer.max_epochs: 200
+
+mob:
+  optimizer: none
+  trainer.max_epochs: 500
+  trainer.patience: 10
+
+chow_liu: &closed_form
+  optimizer: none
+  trainer.max_epochs: 1
+
+gaussian: *closed_form

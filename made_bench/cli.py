@@ -1,0 +1,108 @@
+"""The `made-bench` command. Each subcommand is imported only when it runs, so help is quick."""
+
+import argparse
+import sys
+import textwrap
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from made_bench.config.catalogue import choices
+from made_bench.errors import UserError, describe
+
+# name: (what follows it, what it does)
+COMMANDS = {
+    "train": (
+        "model=NAME dataset=NAME [KEY=VALUE ...]",
+        "train, early-stop and score the test set",
+    ),
+    "search": ("model=NAME dataset=NAME [sweep=NAME] [KEY=A,B ...]", "rank a grid on validation"),
+    "evaluate": ("RUN ... [KEY=VALUE ...]", "score a finished run again, e.g. with more orderings"),
+    "compare": ("RUN RUN", "give the paired difference in test NLL, with its interval"),
+    "data": ("[NAME ... | --all] [data_dir=DIR]", "list the named data sets, or download some"),
+    "tables": ("[--own] [results_dir=DIR]", "collect results into the papers' tables"),
+}
+
+EXAMPLES = """examples:
+  made-bench train model=made dataset=digits
+  made-bench train model=nade dataset=adult optimizer=adam model.hidden=[200] seed=1
+  made-bench train -m model=made,nade dataset=adult,dna seed=0,1,2 hydra/launcher=joblib
+  made-bench train model=made dataset=adult --cfg job    # show every key and its value"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See {self.prog} --help")
+
+
+def _catalogue() -> str:
+    groups = {
+        "models": "model",
+        "data sets": "dataset",
+        "optimizers": "optimizer",
+        "recipes": "recipe",
+    }
+    lines = [
+        textwrap.fill(
+            f"{title + ':':<12}{', '.join(choices(group))}", 96, subsequent_indent=" " * 12
+        )
+        for title, group in groups.items()
+    ]
+    return "\n".join([*lines, "", EXAMPLES])
+
+
+def _overview() -> str:
+    commands = [f"  {name:<10}{purpose}" for name, (_, purpose) in COMMANDS.items()]
+    return "\n".join(
+        ["usage: made-bench COMMAND ...", "", "commands:", *commands, "", _catalogue()]
+    )
+
+
+def _parser(command: str) -> argparse.ArgumentParser:
+    usage, purpose = COMMANDS[command]
+    trains = command in ("train", "search")
+    parser = _Parser(
+        f"made-bench {command}",
+        usage=f"%(prog)s {usage}",
+        description=purpose,
+        epilog=_catalogue() if trains else None,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    if trains:
+        parser.add_argument("-m", "--multirun", action="store_true", help="sweep over KEY=A,B")
+        parser.add_argument("-c", "--cfg", choices=["job"], help="print the config; do not train")
+    if trains or command == "evaluate":
+        parser.add_argument(
+            "-cd", "--config-dir", type=_folder, help="a folder of your own configs"
+        )
+    if command == "data":
+        parser.add_argument("--all", action="store_true", help="download every set")
+    if command == "tables":
+        parser.add_argument("--own", action="store_true", help="leave out the committed rows")
+    return parser
+
+
+def _folder(text: str) -> Path:
+    if not (path := Path(text).expanduser()).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a folder")
+    return path.resolve()
+
+
+def main(argv: list[str] | None = None) -> int:
+    command, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if command in ("-h", "--help", "help"):
+        print(_overview())
+        return 0
+    try:
+        if command not in COMMANDS:
+            raise UserError(f"unknown command '{command}'. Valid: {', '.join(COMMANDS)}")
+        arguments = _parser(command).parse_intermixed_args(rest)
+        import_module(f"made_bench.commands.{command}").main(arguments)
+    except (UserError, OSError) as error:
+        print(f"error: {describe(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\ninterrupted: repeat the command to resume", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,64 @@
+"""`made-bench train`"""
+
+import textwrap
+from argparse import Namespace
+from dataclasses import asdict
+
+import yaml
+
+from made_bench.commands.summary import announce, summarise
+from made_bench.config import overrides
+from made_bench.config.overrides import Overrides
+from made_bench.errors import UserError, describe
+from made_bench.runs.jobs import Job, Planner
+from made_bench.runs.runner import Outcome, run
+from made_bench.runs.sweep import Failure, launch
+
+
+def main(arguments: Namespace) -> None:
+    grid, launcher = parse_words(arguments.words)
+    planner = Planner(arguments.config_dir)
+    if arguments.multirun or launcher or arguments.cfg:
+        report_failures(sweep(planner, overrides.expand(grid), launcher, arguments)[1])
+        return
+    job = planner.plan(overrides.single(grid, "add -m to sweep over them"))
+    print(summarise(run(job, planner.data(job.settings.dataset, job.environment))))
+
+
+def parse_words(words: list[str]) -> tuple[dict[str, list[object]], Overrides]:
+    """The jobs' keys, and the launcher's."""
+    grid = overrides.parse(words)
+    launcher = {key: grid.pop(key) for key in list(grid) if key.startswith(("hydra.", "hydra/"))}
+    return grid, overrides.single(launcher)
+
+
+def sweep(
+    planner: Planner, points: list[Overrides], launcher: Overrides, arguments: Namespace
+) -> tuple[list[tuple[Job, Outcome]], list[Failure]]:
+    jobs, failures = [], []
+    for point in points:
+        try:
+            jobs.append(planner.plan(point))
+        except (UserError, OSError) as error:
+            failures.append(Failure(overrides.to_command(point), describe(error)))
+    if not jobs:
+        raise UserError(failures[0].reason)
+    if arguments.cfg:
+        print(yaml.safe_dump_all(map(_as_config, jobs), sort_keys=False), end="")
+        return [], failures
+    ends = list(zip(jobs, launch(jobs, launcher, planner.data, announce), strict=True))
+    failures += [end for _, end in ends if isinstance(end, Failure)]
+    return [(job, end) for job, end in ends if isinstance(end, Outcome)], failures
+
+
+def report_failures(failures: list[Failure]) -> None:
+    if failures:
+        lines = [f"  {command}\n{textwrap.indent(reason, '    ')}" for command, reason in failures]
+        raise UserError("\n".join([f"{len(failures)} job(s) failed:", *lines]))
+
+
+def _as_config(job: Job) -> dict[str, object]:
+    config = asdict(job.settings) | asdict(job.environment)
+    config["model"] = {"_target_": job.settings.model.target} | job.settings.model.arguments
+    config["dataset"] = {k: value for k, value in config["dataset"].items() if value is not None}
+    return config

@@ -1,0 +1,97 @@
+"""Composing configs with Hydra."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import hydra
+import yaml
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from made_bench.config import schema
+from made_bench.config.catalogue import CONFIGS, choices
+from made_bench.config.overrides import PATH_KEYS, Overrides, to_word
+from made_bench.errors import UserError
+
+GROUPS = ("model", "dataset", "optimizer")
+
+
+@contextmanager
+def hydra_config(words: list[str], config_dir: Path | None) -> Iterator[DictConfig]:
+    """The config with Hydra's own section. Hydra stays initialised only within the block."""
+    if config_dir:
+        words = [*words, to_word("hydra.searchpath", [f"file://{config_dir}"])]
+    with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
+        with _short_errors():
+            config = hydra.compose("config", words, return_hydra_config=True)
+        yield config
+
+
+@contextmanager
+def _short_errors() -> Iterator[None]:
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        lines = [line.strip() for line in str(error).splitlines()]
+        raise UserError(
+            " ".join(lines if isinstance(error, yaml.YAMLError) else lines[:1])
+        ) from None
+
+
+@cache
+def _compose_groups(words: tuple[str, ...], config_dir: Path | None) -> Any:
+    with hydra_config(list(words), config_dir) as config:
+        tree: Any = OmegaConf.to_container(config)
+    del tree["hydra"]
+    return tree
+
+
+def compose(overrides: Overrides, config_dir: Path | None = None) -> dict[str, Any]:
+    """The whole config as plain values.
+
+    Hydra composes each choice of groups once, and values are set on a copy, so that a sweep of
+    thousands of jobs is checked in seconds. A key that does not exist is left to the schema.
+    """
+    for key in overrides:
+        root, _, rest = key.partition(".")
+        schema.require_known("key", root, schema.keys_of(schema.Settings, schema.Environment))
+        if (root == "trainer" and not rest) or (rest and root not in (*GROUPS, "trainer")):
+            raise UserError(f"unknown key '{key}'. Did you mean {root}.KEY=VALUE or {root}=VALUE?")
+    for group in (*GROUPS, "recipe"):
+        if group in overrides:
+            options = choices(group, config_dir if group in GROUPS else None)
+            schema.require_known(group, str(overrides[group]), options)
+            if options.count(overrides[group]) > 1:
+                raise UserError(f"{config_dir} has a {group} '{overrides[group]}' too: rename it")
+    chosen = tuple(to_word(group, overrides[group]) for group in GROUPS if group in overrides)
+    tree = copy.deepcopy(_compose_groups(chosen, config_dir))
+    with _short_errors():
+        config = OmegaConf.create(tree)
+        for key, value in overrides.items():
+            if key not in GROUPS:
+                literal = key in PATH_KEYS and value
+                OmegaConf.update(config, key, value.replace("${", r"\${") if literal else value)
+        resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    return dict(resolved)
+
+
+def environment_of(config: dict[str, Any]) -> schema.Environment:
+    return schema.check(
+        schema.Environment, {key: config[key] for key in schema.keys_of(schema.Environment)}
+    )
+
+
+def dataset_of(overrides: Overrides, config_dir: Path | None = None) -> schema.DatasetConfig:
+    """The chosen data set. It takes only the keys that its config has."""
+    name = {"dataset": overrides["dataset"]}
+    own = {key: value for key, value in overrides.items() if key.startswith("dataset.")}
+    offered = compose(name, config_dir)["dataset"]
+    for key in own:
+        schema.require_known("key", key.split(".")[1], offered, "dataset.")
+    values = compose(name | own, config_dir)["dataset"] | {"name": overrides["dataset"]}
+    return schema.check(schema.DatasetConfig, values, "dataset.")

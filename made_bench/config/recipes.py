@@ -1,0 +1,46 @@
+"""How a model is trained unless the user says otherwise: its recipe, then its cell's preset."""
+
+from functools import cache
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from made_bench.config.catalogue import CONFIGS
+from made_bench.config.overrides import Overrides, expand
+from made_bench.errors import UserError
+
+
+@cache
+def _read(name: str) -> Any:
+    path = CONFIGS / f"{name}.yaml"
+    return OmegaConf.to_container(OmegaConf.load(path)) if path.exists() else {}
+
+
+def layer(below: Overrides, above: Overrides) -> Overrides:
+    """`above` wins. If it changes the optimiser, it inherits no value meant for the old one."""
+    if above.get("optimizer", below.get("optimizer")) != below.get("optimizer"):
+        below = {key: value for key, value in below.items() if not key.startswith("optimizer")}
+    if above.get("optimizer.schedule", "inverse") != "inverse":
+        below = {key: value for key, value in below.items() if key != "optimizer.decrease"}
+    return below | above
+
+
+def cell_overrides(recipe: str, model: str, dataset: str, *, binary: bool) -> Overrides:
+    book = _read(f"recipe/{recipe}")
+    overrides: Overrides = {}
+    if "extends" in book:
+        overrides = cell_overrides(book["extends"], model, dataset, binary=binary)
+    entry = book.get(model, {})
+    always = {key: value for key, value in entry.items() if not isinstance(value, dict)}
+    preset = _read(f"preset/{recipe}/{model}").get(dataset, {})
+    for above in (always, {} if binary else entry.get("real", {}), entry.get(dataset, {}), preset):
+        overrides = layer(overrides, above)
+    return overrides
+
+
+def grid_points(sweep: str, model: str) -> list[Overrides]:
+    """A sweep config lists grids for each model."""
+    grids = _read(f"sweep/{sweep}").get(model)
+    if grids is None:
+        raise UserError(f"sweep={sweep} has no grid for {model}: give values, as optimizer.lr=1,2")
+    return [point for grid in grids for point in expand(grid)]

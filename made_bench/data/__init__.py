@@ -1,0 +1,1 @@
+"""Finding, fetching, checking and splitting data. No module here imports torch."""

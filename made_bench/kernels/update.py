@@ -1,0 +1,120 @@
+"""The optimisers' update rules, applied in one pass over memory.
+
+A rule is written once. It runs on tensors as it stands, and on the CPU it is compiled for
+vectors. It takes the gradient, its running values and the step's constants, and returns the
+amount to subtract from the weight and the new running values.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import torch
+from numba import prange
+from numba.extending import register_jitable
+from torch import Tensor
+
+from made_bench.kernels.jit import Floats, array, has_kernel, inline, kernel, workers
+from made_bench.kernels.simd import WIDTH, Vector, absolute, if_less, read, write
+
+Values = Any  # a tensor or a vector
+Step = tuple[Values, Values, Values]
+Constants = tuple[float, ...]
+
+# Running values that decay below this become zero, because denormals are slow to compute with.
+NEGLIGIBLE = 1e-30
+WORK_PER_WEIGHT = 16  # in multiply-adds
+
+
+@dataclass(frozen=True)
+class Rule:
+    formula: Callable[[Values, Values, Values, Constants], Step]
+    slots: int  # how many running values it keeps per weight: 1 or 2
+
+
+_formula = register_jitable(forceinline=True)
+
+
+@_formula
+def _sgd(g: Values, velocity: Values, unused: Values, constants: Constants) -> Step:
+    gradient_rate, velocity_rate, momentum = constants
+    velocity = momentum * velocity + g
+    return gradient_rate * g + velocity_rate * velocity, velocity, unused
+
+
+@_formula
+def _adagrad(g: Values, squares: Values, unused: Values, constants: Constants) -> Step:
+    rate, epsilon = constants
+    squares = squares + g * g
+    return rate * g / (squares + epsilon).sqrt(), squares, unused
+
+
+@_formula
+def _adadelta(g: Values, squares: Values, step_squares: Values, constants: Constants) -> Step:
+    rate, decay, epsilon = constants
+    squares = decay * squares + (1 - decay) * g * g
+    step = g * ((step_squares + epsilon) / (squares + epsilon)).sqrt()
+    return rate * step, squares, decay * step_squares + (1 - decay) * step * step
+
+
+@_formula
+def _adam(g: Values, mean: Values, squares: Values, constants: Constants) -> Step:
+    rate, beta1, beta2, epsilon = constants  # rate and epsilon carry the bias corrections
+    mean = beta1 * mean + (1 - beta1) * g
+    squares = beta2 * squares + (1 - beta2) * g * g
+    return rate * mean / (squares.sqrt() + epsilon), mean, squares
+
+
+SGD, ADAGRAD = Rule(_sgd, slots=1), Rule(_adagrad, slots=1)
+ADADELTA, ADAM = Rule(_adadelta, slots=2), Rule(_adam, slots=2)
+
+
+def update(
+    rule: Rule, weight: Tensor, gradient: Tensor, state: Tensor, constants: Constants, decay: float
+) -> None:
+    """Step `weight` and its `state`, of shape (slots, weights), in place; `decay` is L2 decay."""
+    if not (has_kernel(weight) and weight.is_contiguous()):
+        update_expression(rule, weight, gradient, state, constants, decay)
+        return
+    w, g = array(weight).reshape(1, -1), array(gradient).reshape(1, -1)
+    _compiled(rule)(w, g, state.numpy(), constants, decay, workers(w.size * WORK_PER_WEIGHT))
+
+
+@torch.no_grad()
+def update_expression(
+    rule: Rule, weight: Tensor, gradient: Tensor, state: Tensor, constants: Constants, decay: float
+) -> None:
+    gradient = gradient.add(weight, alpha=decay) if decay else gradient
+    step, *running = rule.formula(gradient.reshape(-1), state[0], state[-1], constants)
+    weight -= step.view(weight.shape)
+    torch.stack(running[: rule.slots], out=state)
+
+
+@inline
+def _flush(value: Vector) -> Vector:
+    return if_less(absolute(value), NEGLIGIBLE, 0.0, value)
+
+
+@cache
+def _compiled(rule: Rule) -> Callable[..., None]:
+    formula, last = rule.formula, rule.slots - 1
+
+    def run(
+        w: Floats, g: Floats, state: Floats, constants: Constants, decay: float, workers: int
+    ) -> None:
+        part = (w.size // (workers * WIDTH) + 1) * WIDTH
+        for worker in prange(workers):
+            for i in range(worker * part, min((worker + 1) * part, w.size), WIDTH):
+                weight = read(w, 0, i)
+                gradient = read(g, 0, i) + decay * weight
+                step, first, second = formula(
+                    gradient, read(state, 0, i), read(state, last, i), constants
+                )
+                write(w, 0, i, _flush(weight - step))
+                write(state, 0, i, _flush(first))
+                if last:
+                    write(state, last, i, _flush(second))
+
+    run.__qualname__ = formula.__name__  # names the cache file
+    return kernel(run)

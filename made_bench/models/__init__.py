@@ -1,0 +1,1 @@
+"""Density estimators. Most are a network times an output distribution."""

@@ -1,0 +1,130 @@
+"""The interface that every model has, and the one place where ensemble members are mixed."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from made_bench.errors import UserError
+
+CHUNK_ROWS = 512  # scored at once, so that memory does not grow with the split
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What a model is built for: rows of `dims` values, either all 0 or 1, or real."""
+
+    dims: int
+    binary: bool
+
+    def require_binary(self, remedy: str = "use model=rnade or model=deep_nade") -> None:
+        if not self.binary:
+            raise UserError(f"this model is for binary data, and the data is real: {remedy}")
+
+
+class Model(nn.Module, ABC):
+    """A normalised distribution over rows. `log_prob` and `sample` are all that a model needs."""
+
+    # Constructor arguments that change scoring but not training.
+    scoring_settings: ClassVar[tuple[str, ...]] = ()
+
+    like: Tensor  # an empty tensor that follows the model's device and precision
+
+    def __init__(self, domain: Domain) -> None:
+        super().__init__()
+        self.domain = domain
+        self.pretraining: list[int] = []  # the epochs of each stage before the full run
+        self.register_buffer("like", torch.empty(0), persistent=False)
+
+    @abstractmethod
+    def log_prob(self, x: Tensor) -> Tensor:
+        """The exact log p(x) of each row: (B, D) -> (B,)."""
+
+    @abstractmethod
+    def sample(self, n: int, generator: torch.Generator) -> Tensor:
+        """`n` rows, (n, D), drawn with a generator on the model's device."""
+
+    def loss(self, x: Tensor, step: int) -> Tensor:
+        """The mean training loss of a batch. `step` counts updates from zero."""
+        return -self.log_prob(x).mean()
+
+    def validation_loss(self, rows: Tensor) -> float:
+        """What early stopping watches. The same weights must give the same value."""
+        return -self.score(rows).mean().item()
+
+    def initialise(self, rows: Tensor) -> None:
+        """Set the starting values that depend on the training rows."""
+
+    def begin_stage(self, stage: int) -> None:
+        """Prepare a stage of pretraining or, at `len(self.pretraining)`, the full run."""
+
+    def decayed_parameters(self) -> list[Tensor]:
+        """The parameters that weight decay applies to."""
+        return [parameter for parameter in self.parameters() if parameter.ndim > 1]
+
+    def fit(self, rows: Tensor) -> None:
+        """Under `optimizer=none`, an epoch: the closed-form fit, or one step of EM."""
+        raise UserError("this model is trained by gradient descent: choose an optimizer")
+
+    @torch.no_grad()
+    def score(self, rows: Tensor, log_prob: Callable[[Tensor], Tensor] | None = None) -> Tensor:
+        """`log_prob` of a whole split, in float64. Binary rows may be bytes."""
+        scores = rows.new_empty(len(rows), dtype=torch.float64)
+        for chunk, out in zip(rows.split(CHUNK_ROWS), scores.split(CHUNK_ROWS), strict=True):
+            out.copy_((log_prob or self.log_prob)(chunk.to(self.like)))
+        return scores
+
+
+class Ensemble(Model):
+    """A uniform mixture of members that share their weights: masks, or orderings.
+
+    p(x) = (1 / K) sum_k p_k(x)
+
+    What sets a member apart is drawn from a seed that is saved with the weights, so member k is
+    the same in every process and in an ensemble of any size.
+    """
+
+    member_seed: Tensor
+
+    def __init__(self, domain: Domain, members: int) -> None:
+        super().__init__(domain)
+        self.members = members
+        self.register_buffer("member_seed", torch.randint(2**31, ()))
+        self.register_load_state_dict_post_hook(Ensemble._follow_seed)  # type: ignore[no-untyped-call]
+        self._random = np.random.RandomState()
+        self._follow_seed()
+
+    def _follow_seed(self, *_: Any) -> None:
+        self._seed = int(self.member_seed)
+        self.member_cache: dict[int, Any] = {}
+
+    def random_state(self, *key: int) -> np.random.RandomState:
+        """Random numbers for `key`. NumPy guarantees that this generator's stream never changes."""
+        self._random.seed([self._seed, *key])
+        return self._random
+
+    @abstractmethod
+    def member_log_prob(self, x: Tensor, member: int) -> Tensor: ...
+
+    @abstractmethod
+    def member_sample(self, n: int, member: int, generator: torch.Generator) -> Tensor: ...
+
+    def log_prob(self, x: Tensor, members: int | None = None) -> Tensor:
+        log_probs = [self.member_log_prob(x, member) for member in range(members or self.members)]
+        if len(log_probs) == 1:
+            return log_probs[0]
+        return torch.stack(log_probs).logsumexp(0) - math.log(len(log_probs))
+
+    @torch.no_grad()
+    def sample(self, n: int, generator: torch.Generator) -> Tensor:
+        chosen = torch.randint(self.members, (n,), generator=generator, device=self.like.device)
+        x = self.like.new_empty(n, self.domain.dims)
+        for member, count in enumerate(chosen.bincount().tolist()):
+            if count:
+                x[chosen == member] = self.member_sample(count, member, generator)
+        return x

@@ -1,0 +1,1 @@
+"""From result rows to the papers' tables and figures. No module here imports torch."""

@@ -1,0 +1,1 @@
+"""Runs: planning them, training and scoring them, and the folders that hold them."""

@@ -1,0 +1,45 @@
+"""Scoring a trained model, and adding the scores to its row."""
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+import torch
+
+from made_bench.data.splits import Array, Data
+from made_bench.errors import UserError
+from made_bench.files import write_atomically
+from made_bench.models.base import Model
+from made_bench.runs.folder import Row, RunFolder, scores_of
+from made_bench.statistics import interval95
+
+
+def _log_probs(model: Model, data: Data, split: str) -> Array:
+    rows = torch.from_numpy(getattr(data, split)).to(model.like.device)
+    scores = model.score(rows).cpu().numpy() + data.log_jacobian
+    if not math.isfinite(scores.sum()):
+        row = np.flatnonzero(~np.isfinite(scores))[0]
+        raise UserError(f"row {row} of {split} scored {scores[row]}, so no score was written")
+    return scores
+
+
+def evaluate(
+    model: Model, data: Data, scoring: dict[str, Any], folder: RunFolder, *, test: bool
+) -> Row:
+    """The exact NLL of the validation split and, if `test`, of the test split."""
+    valid_nll = -float(_log_probs(model, data, "valid").mean())
+    score: Row = {"scoring": scoring, "valid_nll": valid_nll, "test_nll": None, "test_ci95": None}
+    if test:
+        log_probs, buffer = _log_probs(model, data, "test"), io.BytesIO()
+        np.save(buffer, log_probs)
+        write_atomically(folder.test_scores(scoring), buffer.getvalue())
+        score |= {"test_nll": -float(log_probs.mean()), "test_ci95": interval95(log_probs)}
+    return score
+
+
+def with_score(result: Row, score: Row) -> Row:
+    """`result` headed by `score`. Scores under other scoring settings are kept."""
+    earlier = scores_of(result) if "scoring" in result else []
+    others = [other for other in earlier if other["scoring"] != score["scoring"]]
+    return result | score | {"other_scores": others}

@@ -1,0 +1,98 @@
+"""A run's folder. It imports no torch, since the report reads it too."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from filelock import FileLock, Timeout
+
+from made_bench.errors import UserError
+from made_bench.files import write_atomically
+
+FORMAT = 1  # of config.yaml, result.json and the files beside them
+
+Row = dict[str, Any]
+
+SCORE_KEYS = ("scoring", "valid_nll", "test_nll", "test_ci95")
+
+
+def check_format(record: Any, path: Path) -> Row:
+    if not isinstance(record, dict) or not isinstance(record.get("format"), int):
+        raise UserError(f"{path} is damaged: it has no format version")
+    if record["format"] > FORMAT:
+        raise UserError(f"{path} was written by a newer made-bench: upgrade to read it")
+    return record
+
+
+def scores_of(result: Row) -> list[Row]:
+    """Every scoring that a run has had, the latest first."""
+    return [{key: result[key] for key in SCORE_KEYS}, *result.get("other_scores", [])]
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.config = path / "config.yaml"
+        self.checkpoint = path / "checkpoint.pt"  # only while training is unfinished
+        self.curve = path / "curve.csv"
+        self.weights = path / "weights.safetensors"
+        self.result = path / "result.json"
+
+    def test_scores(self, scoring: dict[str, Any]) -> Path:
+        """The file of each test row's log-probability."""
+        suffix = "".join(f"-{key}{value}" for key, value in sorted(scoring.items()))
+        return self.path / f"test_log_prob{suffix}.npy"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only process that writes here. The system frees the lock of a killed one."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            print(f"waiting for another process that is running {self.path}", file=sys.stderr)
+            lock.acquire()
+        try:
+            for leftover in self.path.glob(".*.partial"):
+                leftover.unlink()
+            yield
+        finally:
+            lock.release()
+
+    def _read(self, path: Path, parse: Any) -> Row:
+        try:
+            record = parse(path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            raise UserError(f"{self.path} is not a finished run: it has no {path.name}") from None
+        except (ValueError, yaml.YAMLError):
+            raise UserError(f"{path} is damaged") from None
+        return check_format(record, path)
+
+    def read_config(self) -> Row:
+        return self._read(self.config, yaml.safe_load)
+
+    def write_config(self, config: Row) -> None:
+        text = yaml.safe_dump({"format": FORMAT} | config, sort_keys=False, default_flow_style=None)
+        write_atomically(self.config, text)
+
+    def read_result(self) -> Row:
+        return self._read(self.result, json.loads)
+
+    def write_result(self, result: Row) -> None:
+        write_atomically(self.result, json.dumps({"format": FORMAT} | result, indent=2) + "\n")
+
+    def read_curve(self) -> list[dict[str, float]]:
+        lines = csv.DictReader(self.curve.read_text().splitlines())
+        return [{key: float(value) for key, value in line.items()} for line in lines]
+
+    def write_curve(self, header: Sequence[str], epochs: Sequence[Sequence[float]]) -> None:
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows([header, *epochs])
+        write_atomically(self.curve, text.getvalue())

@@ -1,0 +1,131 @@
+"""Planning: from one point of the command line to a checked job, and the name of its run."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from made_bench.config import models, schema
+from made_bench.config.catalogue import choices
+from made_bench.config.compose import compose, dataset_of, environment_of
+from made_bench.config.overrides import Overrides, to_command
+from made_bench.config.recipes import cell_overrides, layer
+from made_bench.config.schema import DatasetConfig, Environment, Settings
+from made_bench.data.loading import load_data
+from made_bench.data.splits import Data
+from made_bench.errors import UserError
+
+# Raise this when a change makes the same settings train to other weights, rounding aside.
+NUMERICS = 1
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    environment: Environment
+    config_dir: Path | None
+    command: str  # that repeats the job anywhere
+    changes: Overrides  # where training differs from the recipe and the cell's preset
+    score_test: bool
+
+    @property
+    def label(self) -> str:
+        return f"{self.settings.model.name} on {data_name(self.settings.dataset)}"
+
+
+class Planner:
+    """Plans the jobs of one command. Their data is loaded, so downloaded, before any starts."""
+
+    def __init__(self, config_dir: Path | None, *, score_test: bool = True) -> None:
+        self.config_dir, self.score_test = config_dir, score_test
+        self._data: dict[str, Data] = {}  # the last one only
+        self._binary: dict[str, bool | UserError] = {}
+        models.allow_imports_from(config_dir)
+
+    def data(self, dataset: DatasetConfig, environment: Environment) -> Data:
+        key = repr((dataset, environment.data_dir))
+        if key not in self._data:
+            self._data = {key: load_data(dataset, environment)}
+        return self._data[key]
+
+    def _is_binary(self, dataset: DatasetConfig, environment: Environment) -> bool:
+        key = repr((dataset, environment.data_dir))
+        if key not in self._binary:
+            try:
+                self._binary[key] = self.data(dataset, environment).binary
+            except UserError as error:  # kept, so that a sweep waits for a failed download once
+                self._binary[key] = error
+        if isinstance(outcome := self._binary[key], UserError):
+            raise outcome
+        return outcome
+
+    def plan(self, typed: Overrides) -> Job:
+        config = compose(typed, self.config_dir)
+        for group in ("model", "dataset"):
+            if group not in typed:
+                valid = ", ".join(choices(group, self.config_dir))
+                raise UserError(f"choose a {group} with {group}=NAME. Valid: {valid}")
+        environment, dataset = environment_of(config), dataset_of(typed, self.config_dir)
+        models.check_model(typed["model"], config["model"])  # a typo should not wait for the data
+        binary = self._is_binary(dataset, environment)
+        cell = {"model": typed["model"], "dataset": typed["dataset"], "recipe": config["recipe"]}
+        cell |= cell_overrides(config["recipe"], typed["model"], dataset.name, binary=binary)
+
+        settings = self._settings(layer(cell, typed), dataset)
+        actual = training_values(settings)
+        try:
+            default = training_values(self._settings(cell, dataset))
+        except UserError:  # an outside model whose config leaves a value to the command line
+            default = {}
+        changes = {key: value for key, value in actual.items() if default.get(key, ()) != value}
+        portable = {key: value for key, value in typed.items() if not hasattr(environment, key)}
+        return Job(
+            settings, environment, self.config_dir, to_command(portable), changes, self.score_test
+        )
+
+    def _settings(self, overrides: Overrides, dataset: DatasetConfig) -> Settings:
+        config = compose(overrides, self.config_dir)
+        optimizer, trainer = schema.check_training(config["optimizer"], config["trainer"])
+        model = models.check_model(overrides["model"], config["model"])
+        seed = schema.check(schema.Seed, {"seed": config["seed"]}).seed
+        if dataset.path:
+            dataset = replace(dataset, path=str(Path(dataset.path).absolute()))
+        return Settings(model, dataset, optimizer, trainer, config["recipe"], seed)
+
+
+def training_values(settings: Settings) -> Overrides:
+    """Every value that shapes training, the seed and the data aside, by its key."""
+    model, scoring = settings.model, models.scoring_of(settings.model)
+    optimizer = asdict(settings.optimizer) if settings.optimizer else {"name": "none"}
+    return {
+        "model._target_": model.target,
+        **{f"model.{key}": value for key, value in model.arguments.items() if key not in scoring},
+        "optimizer": optimizer.pop("name"),
+        **{f"optimizer.{key}": value for key, value in optimizer.items()},
+        **{f"trainer.{key}": value for key, value in asdict(settings.trainer).items()},
+    }
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def settings_hash(settings: Settings) -> str:
+    """Equal for runs that differ only in their seed or their data."""
+    return _digest(NUMERICS, training_values(settings), models.source_digest(settings.model))
+
+
+def data_name(dataset: DatasetConfig) -> str:
+    if dataset.path:
+        return Path(dataset.path).name
+    return dataset.name if dataset.fold is None else f"{dataset.name} fold {dataset.fold}"
+
+
+def run_name(settings: Settings, data: Data) -> str:
+    dataset = settings.dataset
+    fold = [] if dataset.fold is None else [f"fold{dataset.fold}"]
+    words = [settings.model.name, dataset.name, *fold, settings.recipe, f"seed{settings.seed}"]
+    prefix = "-".join(re.sub(r"[^A-Za-z0-9_]", "_", word)[:40] for word in words)
+    return f"{prefix}-{_digest(settings_hash(settings), data.digest, words)}"

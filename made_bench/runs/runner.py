@@ -1,0 +1,117 @@
+"""One job, from its settings to its row: train or resume, then score."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from made_bench.config.models import build_model, is_ours, scoring_of, source_digest
+from made_bench.data.splits import Data
+from made_bench.errors import UserError
+from made_bench.files import is_writable
+from made_bench.models.base import Domain, Model
+from made_bench.runs import jobs
+from made_bench.runs.evaluation import evaluate, with_score
+from made_bench.runs.folder import Row, RunFolder, scores_of
+from made_bench.runs.machine import choose_device, isolated, provenance
+from made_bench.runs.weights import load_weights, save_weights
+from made_bench.training.checkpoint import Checkpoint
+from made_bench.training.loop import Epoch, seed_torch, train
+
+
+class Outcome(NamedTuple):
+    folder: Path
+    result: Row
+    repeated: bool  # the run had finished before, and nothing was computed
+
+
+def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
+    settings, environment = job.settings, job.environment
+    folder = RunFolder(Path(environment.results_dir, "runs", jobs.run_name(settings, data)))
+    if not is_writable(folder.path):
+        raise UserError(f"cannot write to {environment.results_dir}: choose another results_dir")
+    device, scoring = choose_device(environment.device), scoring_of(settings.model)
+
+    with isolated(device, environment.threads):
+        seed_torch(settings.seed)
+        model = build_model(settings.model, Domain(data.dims, data.binary)).to(device)
+        with folder.locked():
+            if not folder.weights.exists() or (environment.rerun and folder.result.exists()):
+                _train(job, model, data, folder, bar)
+            folder.checkpoint.unlink(missing_ok=True)
+
+            stored = _stored_result(folder)
+            score = _stored_score(stored, scoring, needs_test=job.score_test)
+            repeated = score is not None
+            if score is None:
+                load_weights(model, folder)
+                score = evaluate(model, data, scoring, folder, test=job.score_test)
+            result = stored or _describe(job, data, folder) | provenance(device)
+            result = with_score(result, score) | {"changes": job.changes, "command": job.command}
+            if result != stored:
+                folder.write_result(result)
+    return Outcome(folder.path, result, repeated)
+
+
+def _train(job: jobs.Job, model: Model, data: Data, folder: RunFolder, bar: bool) -> None:
+    settings = job.settings
+    scaling = data.scaling and asdict(data.scaling)
+    description = {"hash": data.digest, "domain": asdict(model.domain), "scaling": scaling}
+    source = source_digest(settings.model)
+    folder.write_config(asdict(settings) | {"model_source": source, "data": description})
+    rows, valid = (torch.from_numpy(x).to(model.like.device) for x in (data.train, data.valid))
+    model.initialise(rows)
+    curve = train(
+        model,
+        rows,
+        valid,
+        trainer=settings.trainer,
+        rule=settings.optimizer,
+        seed=settings.seed,
+        checkpoint=Checkpoint(folder.checkpoint, job.environment.checkpoint_seconds),
+        label=job.label,
+        bar=bar,
+    )
+    # A repeated run keeps its scores until now. The weights mark training as done, so come last.
+    for outdated in (folder.weights, folder.result, *folder.path.glob("test_log_prob*.npy")):
+        outdated.unlink(missing_ok=True)
+    folder.write_curve(Epoch._fields, curve)
+    save_weights(model, folder)
+
+
+def _stored_result(folder: RunFolder) -> Row | None:
+    try:
+        return folder.read_result() if folder.result.exists() else None
+    except UserError as error:
+        raise UserError(f"{error}. Delete it to score the run again") from None
+
+
+def _stored_score(result: Row | None, scoring: Row, *, needs_test: bool) -> Row | None:
+    for score in scores_of(result) if result else []:
+        if score["scoring"] == scoring and (score["test_nll"] is not None or not needs_test):
+            return score
+    return None
+
+
+def _describe(job: jobs.Job, data: Data, folder: RunFolder) -> Row:
+    settings, curve = job.settings, folder.read_curve()
+    full_run = [epoch for epoch in curve if epoch["stage"] == curve[-1]["stage"]]
+    return {
+        "run": folder.path.name,
+        "model": settings.model.name,
+        "dataset": settings.dataset.name,
+        "recipe": settings.recipe,
+        "seed": settings.seed,
+        "exact": True,
+        "epochs": len(full_run),
+        "best_epoch": int(min(full_run, key=lambda epoch: epoch["valid_loss"])["epoch"]),
+        "train_seconds": round(sum(epoch["seconds"] for epoch in curve), 2),
+        "settings": jobs.training_values(settings),
+        "settings_hash": jobs.settings_hash(settings),
+        "outside_model": not is_ours(settings.model.target),
+        "data_name": jobs.data_name(settings.dataset),
+        "data_hash": data.digest,
+        "data_note": data.note,
+        "data_published": data.published,
+    }

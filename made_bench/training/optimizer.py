@@ -1,0 +1,54 @@
+"""The papers' optimisers and learning-rate schedules."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from made_bench.config import schema
+from made_bench.kernels import update
+from made_bench.models.base import Model
+
+
+class Optimizer:
+    """Its only state is `self.state`: rates and corrections follow from the step's number."""
+
+    def __init__(
+        self, model: Model, config: schema.OptimizerConfig, epochs: int | None, updates: int
+    ) -> None:
+        self.config, self.epochs, self.updates_per_epoch = config, epochs, updates
+        self.parameters = [p for p in model.parameters() if p.requires_grad]
+        decayed = {id(p) for p in model.decayed_parameters()}
+        self.decays = [config.weight_decay * (id(p) in decayed) for p in self.parameters]
+        slots = self._rule(0)[0].slots
+        self.state = [p.new_zeros(slots, p.numel()) for p in self.parameters]
+
+    def rate(self, step: int) -> float:
+        if self.config.schedule == "linear" and self.epochs:
+            return self.config.lr * (1 - step / (self.epochs * self.updates_per_epoch))
+        return self.config.lr / (1 + self.config.decrease * step)
+
+    def _rule(self, step: int) -> tuple[update.Rule, update.Constants]:
+        rate = self.rate(step)
+        match self.config:
+            case schema.SgdConfig(momentum=momentum, nesterov=nesterov, momentum_delay=delay):
+                momentum *= step >= delay * self.updates_per_epoch
+                rates = (rate, rate * momentum) if nesterov else (0.0, rate)
+                return update.SGD, (*rates, momentum)
+            case schema.AdagradConfig(epsilon=epsilon):
+                return update.ADAGRAD, (rate, epsilon)
+            case schema.AdadeltaConfig(decay=decay, epsilon=epsilon):
+                return update.ADADELTA, (rate, decay, epsilon)
+            case schema.AdamConfig(beta1=beta1, beta2=beta2, epsilon=epsilon):
+                first, second = 1 - beta1 ** (step + 1), math.sqrt(1 - beta2 ** (step + 1))
+                return update.ADAM, (rate * second / first, beta1, beta2, epsilon * second)
+        raise TypeError(f"no rule for {self.config}")
+
+    def step(self, loss: Tensor, step: int) -> None:
+        rule, constants = self._rule(step)
+        gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True)
+        for parameter, gradient, state, decay in zip(
+            self.parameters, gradients, self.state, self.decays, strict=True
+        ):
+            if gradient is not None:
+                update.update(rule, parameter, gradient, state, constants, decay)
