@@ -4,7 +4,7 @@ hidden: [500]
 activation: relu
 input_mask: true
 pretrain_epochs: 0  # for each hidden layer, if there are several
-valid_masks: 20000
+valid_masks: 10000
 orderings: 16
 distribution: mog  # for real values
 components: 20

@@ -49,6 +49,8 @@ deep_nade:
     optimizer.lr: 0.005
     optimizer.weight_decay: 0.002
     trainer.updates_per_epoch: 100
+  nips:
+    trainer.patience: 10  # an iteration is 250 passes over its rows, and it overfits within a few
   mnist:
     model.orderings: 128
     optimizer.lr: 0.001

@@ -42,7 +42,7 @@ def _forward(
         fan_in = _fan_in(first, min(column + WIDTH, outputs))
         for i in range(fan_in):
             store(panel, i, 0, load_between(weight, i, column, first[i], outputs))
-        multiply(x[:, :fan_in], panel, product)
+        multiply(x[:, :fan_in], panel, product, outputs - column)
         offset = read(bias, 0, column)
         for row in range(len(x)):
             value = load(product, row, 0) + offset
@@ -73,7 +73,7 @@ def _weight_gradient(
             column_sums += value
         write(dbias, 0, column, column_sums)
         fan_in = _fan_in(first, min(column + WIDTH, outputs))
-        multiply(x.T[:fan_in, :], panel, product)
+        multiply(x.T[:fan_in, :], panel, product, outputs - column)
         for i in range(fan_in):
             write(dweight, i, column, load_between(product, i, 0, first[i] - column, WIDTH))
         for i in range(fan_in, inputs):
@@ -86,12 +86,15 @@ def _input_gradient(dy: Floats, weight: Floats, first: Indices, dx: Floats, colu
     panel, product = new_panel(outputs), new_panel(len(dy))
     for column in columns:
         start = first[column]
-        for j in range(outputs - start):
-            store(panel, j, 0, splat(0.0))
-        for i in range(column, min(column + WIDTH, inputs)):
-            for j in range(first[i], outputs):
-                panel[np.uintp(j - start), np.uintp(i - column)] = weight[np.uintp(i), np.uintp(j)]
-        multiply(dy[:, start:], panel, product)
+        for low in range(start, outputs, WIDTH):  # transposed a square at a time, to stay in cache
+            high = min(low + WIDTH, outputs)
+            for j in range(low, high):
+                store(panel, j - start, 0, splat(0.0))
+            for i in range(column, min(column + WIDTH, inputs)):
+                source = weight[i]
+                for j in range(max(low, first[i]), high):
+                    panel[np.uintp(j - start), np.uintp(i - column)] = source[np.uintp(j)]
+        multiply(dy[:, start:], panel, product, inputs - column)
         for row in range(len(dy)):
             write(dx, row, column, load(product, row, 0))
 

@@ -2,8 +2,18 @@
 
 import numpy as np
 
-from made_bench.kernels.jit import Floats, jit
-from made_bench.kernels.simd import WIDTH, load, read, scratch, splat, spread, store, write
+from made_bench.kernels.jit import Floats, inline, jit
+from made_bench.kernels.simd import (
+    WIDTH,
+    first_lanes,
+    load,
+    read,
+    scratch,
+    splat,
+    spread,
+    store,
+    write,
+)
 
 TILE = 6  # rows whose sums are held in registers at once
 
@@ -29,8 +39,18 @@ def paste_panel(panel: Floats, matrix: Floats, column: int) -> None:
 
 
 @jit
-def multiply(matrix: Floats, panel: Floats, product: Floats) -> None:
-    """product = matrix @ panel, for a matrix with any strides."""
+def multiply(matrix: Floats, panel: Floats, product: Floats, columns: int) -> None:
+    """product = matrix @ panel in the first `columns` columns, for a matrix with any strides."""
+    if columns <= WIDTH // 4:
+        _multiply(matrix, panel, product, WIDTH // 4)
+    elif columns <= WIDTH // 2:
+        _multiply(matrix, panel, product, WIDTH // 2)
+    else:
+        _multiply(matrix, panel, product, WIDTH)
+
+
+@inline
+def _multiply(matrix: Floats, panel: Floats, product: Floats, lanes: int) -> None:
     last = len(matrix) - 1
     for i in range(0, len(matrix), TILE):
         i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
@@ -38,12 +58,12 @@ def multiply(matrix: Floats, panel: Floats, product: Floats) -> None:
         sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = splat(0.0)
         for k in range(matrix.shape[1]):
             row = load(panel, k, 0)
-            sum0 += spread(matrix, i, k) * row
-            sum1 += spread(matrix, i1, k) * row
-            sum2 += spread(matrix, i2, k) * row
-            sum3 += spread(matrix, i3, k) * row
-            sum4 += spread(matrix, i4, k) * row
-            sum5 += spread(matrix, i5, k) * row
+            sum0 = first_lanes(sum0 + spread(matrix, i, k) * row, lanes)
+            sum1 = first_lanes(sum1 + spread(matrix, i1, k) * row, lanes)
+            sum2 = first_lanes(sum2 + spread(matrix, i2, k) * row, lanes)
+            sum3 = first_lanes(sum3 + spread(matrix, i3, k) * row, lanes)
+            sum4 = first_lanes(sum4 + spread(matrix, i4, k) * row, lanes)
+            sum5 = first_lanes(sum5 + spread(matrix, i5, k) * row, lanes)
         store(product, i, 0, sum0)
         store(product, i + 1, 0, sum1)
         store(product, i + 2, 0, sum2)

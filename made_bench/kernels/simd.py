@@ -121,6 +121,19 @@ def _lanes_between(builder: Any, column: Any, start: Any, stop: Any) -> Any:
 
 
 @intrinsic
+def first_lanes(_: Any, value: Any, count: Any) -> Any:
+    """`value` with zeros from lane `count` on. If that is a constant, they are never computed."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        zero = context.get_constant(types.intp, 0)
+        return builder.select(
+            _lanes_between(builder, zero, zero, arguments[1]), arguments[0], _ZEROS
+        )
+
+    return _vector(_vector, types.intp), generate
+
+
+@intrinsic
 def spread(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column]` in every lane."""
 

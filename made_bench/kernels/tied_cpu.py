@@ -138,7 +138,7 @@ def _dense_backward(
     a, h, dh, da = new_panel(rows), new_panel(rows), new_panel(rows), new_panel(rows)
     v, dv, dw, earlier = new_panel(outputs), new_panel(outputs), new_panel(dims), new_panel(dims)
     for column in columns:
-        a[:], da[:] = 0, 0
+        a[:], da[:], units = 0, 0, W.shape[1] - column
         db = ds = splat(0.0)
         for d in range(dims):
             k = min(d, len(bias) - 1)
@@ -146,10 +146,10 @@ def _dense_backward(
             for row in range(rows):
                 store(h, row, 0, _activate(s * load(a, row, 0) + b, sigmoid))
             start, stop = d * outputs, (d + 1) * outputs
-            multiply(dy[:, start:stop].T, h, dv)
+            multiply(dy[:, start:stop].T, h, dv, units)
             paste_panel(dv, dV[start:stop], column)
             cut_panel(V[start:stop], column, v)
-            multiply(dy[:, start:stop], v, dh)
+            multiply(dy[:, start:stop], v, dh, units)
             if k == d:
                 db = ds = splat(0.0)
             unreached = splat(0.0)
@@ -164,7 +164,7 @@ def _dense_backward(
             write(dscale, k, column, ds)
             store(earlier, d, 0, unreached)
         # W[d] reaches the positions after d: all of them, less those up to d.
-        multiply(x.T[:dims, :], da, dw)
+        multiply(x.T[:dims, :], da, dw, units)
         for d in range(dims):
             write(dW, d, column, load(dw, d, 0) - load(earlier, d, 0))
 

@@ -7,7 +7,7 @@ amount to subtract from the weight and the new running values.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -70,20 +70,23 @@ SGD, ADAGRAD = Rule(_sgd, slots=1), Rule(_adagrad, slots=1)
 ADADELTA, ADAM = Rule(_adadelta, slots=2), Rule(_adam, slots=2)
 
 
-def update(
-    rule: Rule, weight: Tensor, gradient: Tensor, state: Tensor, constants: Constants, decay: float
-) -> None:
-    """Step `weight` and its `state`, of shape (slots, weights), in place; `decay` is L2 decay."""
+Updater = Callable[[Tensor, Constants], None]  # takes a gradient and the step's constants
+
+
+def updater(rule: Rule, weight: Tensor, state: Tensor, decay: float) -> Updater:
+    """What steps `weight` and its `state`, (slots, weights), in place; `decay` is L2 decay."""
     if not (has_kernel(weight) and weight.is_contiguous()):
-        update_expression(rule, weight, gradient, state, constants, decay)
-        return
-    w, g = array(weight).reshape(1, -1), array(gradient).reshape(1, -1)
-    _compiled(rule)(w, g, state.numpy(), constants, decay, workers(w.size * WORK_PER_WEIGHT))
+        return partial(update_expression, rule, weight, state, decay)
+    run, w, running = _compiled(rule), array(weight).reshape(1, -1), array(state)
+    threads = workers(w.size * WORK_PER_WEIGHT)
+    return lambda gradient, constants: run(
+        w, array(gradient).reshape(w.shape), running, constants, decay, threads
+    )
 
 
 @torch.no_grad()
 def update_expression(
-    rule: Rule, weight: Tensor, gradient: Tensor, state: Tensor, constants: Constants, decay: float
+    rule: Rule, weight: Tensor, state: Tensor, decay: float, gradient: Tensor, constants: Constants
 ) -> None:
     gradient = gradient.add(weight, alpha=decay) if decay else gradient
     step, *running = rule.formula(gradient.reshape(-1), state[0], state[-1], constants)

@@ -1,11 +1,11 @@
 """The papers' baselines that are fitted in closed form or by EM."""
 
 import math
+from typing import Annotated
 
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor
-from typing import Annotated
 
 from made_bench.errors import UserError
 from made_bench.models.base import CHUNK_ROWS, Domain, Model

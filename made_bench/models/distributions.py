@@ -73,20 +73,20 @@ class GaussianMixture(Distribution):
         logits, mean, log_scale = outputs.movedim(-1, 0).contiguous().chunk(3)
         return logits, mean, functional.hardtanh(log_scale, -MAX_LOG_SCALE, MAX_LOG_SCALE)
 
-    def _log_prob(self, logits: Tensor, mean: Tensor, log_scale: Tensor, x: Tensor) -> Tensor:
-        z = (x - mean) / log_scale.exp()
-        joint = torch.addcmul(logits.log_softmax(0) - log_scale, z, z, value=-0.5)
+    def _log_prob(self, outputs: Tensor, x: Tensor, scale_mean_gradient: bool) -> Tensor:
+        logits, mean, log_scale = self._parameters(outputs)
+        scale = log_scale.exp()
+        if scale_mean_gradient and mean.requires_grad:
+            mean.register_hook(scale.detach().mul)  # type: ignore[no-untyped-call]
+        z = (mean - x) / scale
+        joint = logits.log_softmax(0) - log_scale.addcmul(z, z, value=0.5)
         return joint.logsumexp(0) - 0.5 * math.log(2 * math.pi)
 
     def log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
-        return self._log_prob(*self._parameters(outputs), x)
+        return self._log_prob(outputs, x, scale_mean_gradient=False)
 
     def training_log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
-        logits, mean, log_scale = self._parameters(outputs)
-        if self.scale_mean_gradient and mean.requires_grad:
-            scale = log_scale.detach().exp()
-            mean.register_hook(lambda gradient: gradient * scale)  # type: ignore[no-untyped-call]
-        return self._log_prob(logits, mean, log_scale, x)
+        return self._log_prob(outputs, x, self.scale_mean_gradient)
 
     def sample(self, outputs: Tensor, generator: torch.Generator) -> Tensor:
         logits, mean, log_scale = self._parameters(outputs)

@@ -60,7 +60,7 @@ class MADE(Ensemble):
         self.network = nn.ModuleList(self.layers)
         self.direct = Layer(orthogonal(domain.dims, outputs), None) if direct and hidden else None
 
-    def _draw(self, stream: int, index: int) -> Mask:
+    def draw(self, stream: int, index: int) -> Mask:
         return draw_mask(
             self.random_state(stream, index),
             self.widths,
@@ -71,7 +71,7 @@ class MADE(Ensemble):
 
     def mask(self, member: int) -> Mask:
         if member not in self.member_cache:
-            self.member_cache[member] = self._draw(MEMBER, member)
+            self.member_cache[member] = self.draw(MEMBER, member)
         mask: Mask = self.member_cache[member]
         return mask
 
@@ -93,7 +93,7 @@ class MADE(Ensemble):
 
     def loss(self, x: Tensor, step: int) -> Tensor:
         unlimited = self.masks == "unlimited"
-        mask = self._draw(UPDATE, step) if unlimited else self.mask(step % self.members)
+        mask = self.draw(UPDATE, step) if unlimited else self.mask(step % self.members)
         return self._conditional_log_probs(x, mask).sum() / -len(x)
 
     def validation_loss(self, rows: Tensor) -> float:
@@ -101,11 +101,17 @@ class MADE(Ensemble):
 
     @torch.no_grad()
     def initialise(self, rows: Tensor) -> None:
-        """The paper's biases start at zero, but a mixture's components must start apart."""
-        bias = self.layers[-1].bias
-        if bias is not None and not self.domain.binary:
+        """MADE's biases start at zero, but a mixture's components must start apart.
+
+        FVSBN starts as the independent model: its loss is convex, and random weights are only
+        noise that early stopping would leave in.
+        """
+        output, visible = self.layers[-1], len(self.layers) == 1
+        if visible:
+            output.weight.zero_()
+        if output.bias is not None and (visible or not self.domain.binary):
             start = self.distribution.initial_outputs(rows)
-            bias.copy_((start[self.mask(0).ordering] if self.masks == 1 else start).ravel())
+            output.bias.copy_((start[self.mask(0).ordering] if self.masks == 1 else start).ravel())
 
     def member_sample(self, n: int, member: int, generator: torch.Generator) -> Tensor:
         mask = self.mask(member)

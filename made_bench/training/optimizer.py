@@ -19,9 +19,12 @@ class Optimizer:
         self.config, self.epochs, self.updates_per_epoch = config, epochs, updates
         self.parameters = [p for p in model.parameters() if p.requires_grad]
         decayed = {id(p) for p in model.decayed_parameters()}
-        self.decays = [config.weight_decay * (id(p) in decayed) for p in self.parameters]
-        slots = self._rule(0)[0].slots
-        self.state = [p.new_zeros(slots, p.numel()) for p in self.parameters]
+        rule = self._rule(0)[0]
+        self.state = [p.new_zeros(rule.slots, p.numel()) for p in self.parameters]
+        self.updaters = [
+            update.updater(rule, p, state, config.weight_decay * (id(p) in decayed))
+            for p, state in zip(self.parameters, self.state, strict=True)
+        ]
 
     def rate(self, step: int) -> float:
         if self.config.schedule == "linear" and self.epochs:
@@ -45,10 +48,8 @@ class Optimizer:
         raise TypeError(f"no rule for {self.config}")
 
     def step(self, loss: Tensor, step: int) -> None:
-        rule, constants = self._rule(step)
+        _, constants = self._rule(step)
         gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True)
-        for parameter, gradient, state, decay in zip(
-            self.parameters, gradients, self.state, self.decays, strict=True
-        ):
+        for apply, gradient in zip(self.updaters, gradients, strict=True):
             if gradient is not None:
-                update.update(rule, parameter, gradient, state, constants, decay)
+                apply(gradient, constants)

@@ -1,0 +1,37 @@
+# The points that were searched for every committed cell. results/trials.csv has these, and the
+# further points that single cells were given.
+
+made:
+  - model.hidden: [[500], [500, 500]]
+    model.activation: [relu, softplus]
+    optimizer.epsilon: [1.0e-5, 1.0e-7]
+
+made_sampling:
+  - model.masks: [8]
+    model.conditioning: [false, true]
+    optimizer.epsilon: [1.0e-5, 1.0e-7]
+  - model.masks: [16, 32]
+    optimizer.epsilon: [1.0e-5]
+  - model.masks: [unlimited]
+    model.valid_masks: [32]
+    optimizer.epsilon: [1.0e-5, 1.0e-7]
+
+nade:
+  - optimizer.lr: [0.2, 0.1, 0.05, 0.02]
+    optimizer.decrease: [0.0, 1.0e-4]
+
+fvsbn:
+  - optimizer.lr: [0.5, 0.15, 0.05, 0.015]
+    optimizer.decrease: [0.0, 1.0e-4]
+
+# At the length of the authors' example script. Each cell then had three rates at the paper's.
+deep_nade:
+  - optimizer.lr: [0.016, 0.004, 0.001, 0.00025, 0.0000675]
+    trainer.updates_per_epoch: [100]
+
+mob:
+  - model.components: [32, 64, 128, 256, 512, 1024]
+    model.alpha: [0.01, 0.3]
+
+chow_liu:
+  - model.alpha: [1.0e-20, 0.001, 0.01, 0.1]

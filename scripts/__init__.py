@@ -1,0 +1,1 @@
+"""Entry points for work on the checkout. Run them from its root, as `python -m scripts.NAME`."""

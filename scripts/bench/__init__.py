@@ -1,0 +1,1 @@
+"""The product, timed beside plain PyTorch, zuko and Pyro."""
