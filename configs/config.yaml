@@ -9,6 +9,7 @@ defaults:
   - override hydra/hydra_logging: none
 
 recipe: paper
+preset: true  # false: the recipe alone, without the setting that was chosen for the cell
 seed: 0
 
 trainer:

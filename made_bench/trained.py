@@ -30,7 +30,9 @@ class Trained:
         elif rows.dtype != np.uint8:
             raise UserError("the model is for binary data, and x has values other than 0 and 1")
         rows = np.require(rows, requirements="W")  # torch warns of a read-only array
-        scores = self.model.score(torch.from_numpy(rows).to(self.model.like.device)).cpu().numpy()
+        scores: Array = (
+            self.model.score(torch.from_numpy(rows).to(self.model.like.device)).cpu().numpy()
+        )
         return scores + (self.scaling.log_jacobian if self.scaling else 0.0)
 
     @torch.no_grad()

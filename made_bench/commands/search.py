@@ -37,4 +37,6 @@ def _candidates(typed: Overrides) -> list[Overrides]:
         return [typed]
     require_known("sweep", str(name), choices("sweep"))
     require_known("model", str(typed["model"]), choices("model"))
+    # A preset would leak the last search's winner into the keys that a point leaves out.
+    typed = typed | {"preset": typed.get("preset", False)}
     return [typed | layer(point, typed) for point in grid_points(name, typed["model"])]

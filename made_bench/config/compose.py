@@ -19,6 +19,7 @@ from made_bench.config.overrides import PATH_KEYS, Overrides, to_word
 from made_bench.errors import UserError
 
 GROUPS = ("model", "dataset", "optimizer")
+ROOT_KEYS = [*GROUPS, "trainer", *schema.keys_of(schema.Switches, schema.Environment)]
 
 
 @contextmanager
@@ -59,7 +60,7 @@ def compose(overrides: Overrides, config_dir: Path | None = None) -> dict[str, A
     """
     for key in overrides:
         root, _, rest = key.partition(".")
-        schema.require_known("key", root, schema.keys_of(schema.Settings, schema.Environment))
+        schema.require_known("key", root, ROOT_KEYS)
         if (root == "trainer" and not rest) or (rest and root not in (*GROUPS, "trainer")):
             raise UserError(f"unknown key '{key}'. Did you mean {root}.KEY=VALUE or {root}=VALUE?")
     for group in (*GROUPS, "recipe"):
@@ -81,9 +82,7 @@ def compose(overrides: Overrides, config_dir: Path | None = None) -> dict[str, A
 
 
 def environment_of(config: dict[str, Any]) -> schema.Environment:
-    return schema.check(
-        schema.Environment, {key: config[key] for key in schema.keys_of(schema.Environment)}
-    )
+    return schema.pick(schema.Environment, config)
 
 
 def dataset_of(overrides: Overrides, config_dir: Path | None = None) -> schema.DatasetConfig:

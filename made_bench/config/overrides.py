@@ -34,7 +34,7 @@ def parse(words: Iterable[str]) -> dict[str, list[Any]]:
         try:
             override = OverridesParser.create().parse_override(f"{key}={text}")
             swept = override.is_sweep_override()
-            found = list(override.sweep_iterator()) if swept else [override.value()]
+            found: list[Any] = list(override.sweep_iterator()) if swept else [override.value()]
         except HydraException:
             raise UserError(f"cannot read '{word}'. Write key=1, key=a,b or key=[1,2]") from None
         if not found:

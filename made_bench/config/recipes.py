@@ -25,15 +25,17 @@ def layer(below: Overrides, above: Overrides) -> Overrides:
     return below | above
 
 
-def cell_overrides(recipe: str, model: str, dataset: str, *, binary: bool) -> Overrides:
+def cell_overrides(
+    recipe: str, model: str, dataset: str, *, binary: bool, preset: bool
+) -> Overrides:
     book = _read(f"recipe/{recipe}")
     overrides: Overrides = {}
     if "extends" in book:
-        overrides = cell_overrides(book["extends"], model, dataset, binary=binary)
+        overrides = cell_overrides(book["extends"], model, dataset, binary=binary, preset=preset)
     entry = book.get(model, {})
     always = {key: value for key, value in entry.items() if not isinstance(value, dict)}
-    preset = _read(f"preset/{recipe}/{model}").get(dataset, {})
-    for above in (always, {} if binary else entry.get("real", {}), entry.get(dataset, {}), preset):
+    chosen = _read(f"preset/{recipe}/{model}").get(dataset, {}) if preset else {}
+    for above in (always, {} if binary else entry.get("real", {}), entry.get(dataset, {}), chosen):
         overrides = layer(overrides, above)
     return overrides
 

@@ -116,12 +116,21 @@ class Environment:
 
 
 @dataclass(frozen=True)
-class Seed:
+class Switches:
+    """The top-level keys that are neither a group nor part of the environment."""
+
+    recipe: str
+    preset: bool
     seed: Annotated[int, Field(ge=0, lt=2**32)]
 
 
 def keys_of(*kinds: Any) -> list[str]:
     return [field.name for kind in kinds for field in dataclasses.fields(kind)]
+
+
+def pick(kind: type[Section], config: Mapping[str, Any]) -> Section:
+    """The top-level keys that `kind` describes, checked."""
+    return check(kind, {key: config[key] for key in keys_of(kind)})
 
 
 def require_known(kind: str, name: str, choices: Iterable[str], prefix: str = "") -> None:

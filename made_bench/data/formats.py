@@ -4,7 +4,6 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import h5py
@@ -77,8 +76,10 @@ def read_upstream(dataset: DatasetConfig, paths: list[Path]) -> list[Array]:
     from pandas import read_csv  # slow to import, and needed only here
 
     if dataset.format == "text":
-        read = partial(read_csv, sep=dataset.separator, header=None, dtype=np.uint8)
-        return [read(path).to_numpy() for path in paths]
+        return [
+            read_csv(path, sep=dataset.separator, header=None, dtype=np.uint8).to_numpy()
+            for path in paths
+        ]
     table = read_csv(
         paths[0], sep=dataset.separator, usecols=dataset.columns, float_precision="round_trip"
     )

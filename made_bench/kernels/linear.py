@@ -34,7 +34,7 @@ def linear(
     connections = connections or _dense(len(weight))
     if not has_kernel(x):
         return linear_expression(x, weight, bias, connections, relu)
-    y: Tensor = _Linear.apply(x, weight, bias, connections, relu)  # type: ignore[no-untyped-call]
+    y: Tensor = _Linear.apply(x, weight, bias, connections, relu)
     return y
 
 

@@ -31,7 +31,7 @@ def tied_layer(
     """The P outputs of every position. The kernel differentiates parameters, not `x`."""
     if not has_kernel(x) or x.requires_grad:
         return tied_expression(x, W, scale, bias, V, activation)
-    y: Tensor = _Tied.apply(x, W, scale, bias, V, activation == "sigmoid")  # type: ignore[no-untyped-call]
+    y: Tensor = _Tied.apply(x, W, scale, bias, V, activation == "sigmoid")
     return y
 
 
@@ -56,20 +56,22 @@ class _Tied(torch.autograd.Function):
         if x.shape[1:] != (dims,):
             raise ValueError(f"a layer of {dims} inputs was given shape {tuple(x.shape)}")
         layer = array(W), array(scale), array(bias), array(V).reshape(-1, hidden)
-        ctx.state = array(x), layer, sigmoid, workers(rows * V.numel())
+        ctx.state = state = array(x), layer, sigmoid, workers(rows * V.numel())
         y = np.empty((rows, dims * outputs), np.float32)
-        tied_cpu.forward(*ctx.state, y)
+        tied_cpu.forward(*state, y)
         return torch.from_numpy(y.reshape(rows, dims, outputs))
 
     @staticmethod
     def backward(ctx: Any, dy: Tensor) -> tuple[Tensor | None, ...]:
         rows, dims, outputs = dy.shape
-        W, scale, bias, V = ctx.state[1]
+        x, layer, sigmoid, threads = ctx.state
+        W, scale, bias, V = layer
         # The scale's gradient comes per hidden unit, so that threads share nothing.
-        gradients = dW, dscale, dbias, dV = tuple(map(np.empty_like, (W, bias, bias, V)))
+        dW, dscale, dbias, dV = map(np.empty_like, (W, bias, bias, V))
         sparse = outputs == 1 and len(scale) == 1 and not ctx.needs_input_grad[2]
         run = tied_cpu.sparse_backward if sparse else tied_cpu.dense_backward
-        run(*ctx.state, array(dy).reshape(rows, dims * outputs), gradients)
+        flat = array(dy).reshape(rows, dims * outputs)
+        run(x, layer, sigmoid, threads, flat, (dW, dscale, dbias, dV))
         return (
             None,
             torch.from_numpy(dW),

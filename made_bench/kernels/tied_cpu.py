@@ -6,6 +6,7 @@ are independent once the outputs' gradient is known, and recomputes their activa
 
 import numpy as np
 from numba import prange
+from numpy.typing import NDArray
 
 from made_bench.kernels.jit import Floats, inline, jit, kernel
 from made_bench.kernels.panels import cut_panel, multiply, new_panel, paste_panel, share
@@ -80,7 +81,7 @@ def _forward(x: Floats, layer: Layer, sigmoid: bool, y: Floats) -> None:
 
 
 @jit
-def _segment_ends(x: Floats) -> Floats:
+def _segment_ends(x: Floats) -> NDArray[np.int32]:
     """Each row's non-zero positions, then its last: where a run of equal activations ends."""
     ends = np.empty(x.shape, np.int32)
     for row in range(len(x)):

@@ -77,7 +77,7 @@ class GaussianMixture(Distribution):
         logits, mean, log_scale = self._parameters(outputs)
         scale = log_scale.exp()
         if scale_mean_gradient and mean.requires_grad:
-            mean.register_hook(scale.detach().mul)  # type: ignore[no-untyped-call]
+            mean.register_hook(scale.detach().mul)
         z = (mean - x) / scale
         joint = logits.log_softmax(0) - log_scale.addcmul(z, z, value=0.5)
         return joint.logsumexp(0) - 0.5 * math.log(2 * math.pi)

@@ -33,11 +33,11 @@ class Table:
 @cache
 def _read() -> dict[str, list[Table]]:
     def table(entry: dict[str, Any]) -> Table:
-        rows = [
+        entry["rows"] = [
             TableRow(**row | {"nll": dict(zip(entry["datasets"], row["nll"], strict=True))})
             for row in entry["rows"]
         ]
-        return Table(**entry | {"rows": rows})
+        return Table(**entry)
 
     sections = yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
     return {name: [table(entry) for entry in entries] for name, entries in sections.items()}

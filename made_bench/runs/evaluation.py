@@ -17,7 +17,7 @@ from made_bench.statistics import interval95
 
 def _log_probs(model: Model, data: Data, split: str) -> Array:
     rows = torch.from_numpy(getattr(data, split)).to(model.like.device)
-    scores = model.score(rows).cpu().numpy() + data.log_jacobian
+    scores: Array = model.score(rows).cpu().numpy() + data.log_jacobian
     if not math.isfinite(scores.sum()):
         row = np.flatnonzero(~np.isfinite(scores))[0]
         raise UserError(f"row {row} of {split} scored {scores[row]}, so no score was written")

@@ -22,7 +22,7 @@ Row = dict[str, Any]
 SCORE_KEYS = ("scoring", "valid_nll", "test_nll", "test_ci95")
 
 
-def check_format(record: Any, path: Path) -> Row:
+def check_format(record: Any, path: Path | str) -> Row:
     if not isinstance(record, dict) or not isinstance(record.get("format"), int):
         raise UserError(f"{path} is damaged: it has no format version")
     if record["format"] > FORMAT:
@@ -89,8 +89,16 @@ class RunFolder:
         write_atomically(self.result, json.dumps({"format": FORMAT} | result, indent=2) + "\n")
 
     def read_curve(self) -> list[dict[str, float]]:
-        lines = csv.DictReader(self.curve.read_text().splitlines())
-        return [{key: float(value) for key, value in line.items()} for line in lines]
+        try:
+            lines = csv.DictReader(self.curve.read_text().splitlines())
+            return [{key: float(value) for key, value in line.items()} for line in lines]
+        except (ValueError, TypeError):
+            raise UserError(f"{self.curve} is damaged") from None
+
+    def read_full_run(self) -> list[dict[str, float]]:
+        """The epochs after any pretraining."""
+        curve = self.read_curve()
+        return [epoch for epoch in curve if epoch["stage"] == curve[-1]["stage"]]
 
     def write_curve(self, header: Sequence[str], epochs: Sequence[Sequence[float]]) -> None:
         text = io.StringIO()

@@ -70,13 +70,16 @@ class Planner:
         environment, dataset = environment_of(config), dataset_of(typed, self.config_dir)
         models.check_model(typed["model"], config["model"])  # a typo should not wait for the data
         binary = self._is_binary(dataset, environment)
-        cell = {"model": typed["model"], "dataset": typed["dataset"], "recipe": config["recipe"]}
-        cell |= cell_overrides(config["recipe"], typed["model"], dataset.name, binary=binary)
+        switches = schema.pick(schema.Switches, config)
 
-        settings = self._settings(layer(cell, typed), dataset)
+        def cell(preset: bool) -> Overrides:
+            names = {"recipe": switches.recipe, "model": typed["model"], "dataset": dataset.name}
+            return names | cell_overrides(**names, binary=binary, preset=preset)
+
+        settings = self._settings(layer(cell(switches.preset), typed), dataset)
         actual = training_values(settings)
         try:
-            default = training_values(self._settings(cell, dataset))
+            default = training_values(self._settings(cell(preset=True), dataset))
         except UserError:  # an outside model whose config leaves a value to the command line
             default = {}
         changes = {key: value for key, value in actual.items() if default.get(key, ()) != value}
@@ -89,10 +92,9 @@ class Planner:
         config = compose(overrides, self.config_dir)
         optimizer, trainer = schema.check_training(config["optimizer"], config["trainer"])
         model = models.check_model(overrides["model"], config["model"])
-        seed = schema.check(schema.Seed, {"seed": config["seed"]}).seed
         if dataset.path:
             dataset = replace(dataset, path=str(Path(dataset.path).absolute()))
-        return Settings(model, dataset, optimizer, trainer, config["recipe"], seed)
+        return Settings(model, dataset, optimizer, trainer, config["recipe"], config["seed"])
 
 
 def training_values(settings: Settings) -> Overrides:

@@ -95,8 +95,7 @@ def _stored_score(result: Row | None, scoring: Row, *, needs_test: bool) -> Row 
 
 
 def _describe(job: jobs.Job, data: Data, folder: RunFolder) -> Row:
-    settings, curve = job.settings, folder.read_curve()
-    full_run = [epoch for epoch in curve if epoch["stage"] == curve[-1]["stage"]]
+    settings, curve, full_run = job.settings, folder.read_curve(), folder.read_full_run()
     return {
         "run": folder.path.name,
         "model": settings.model.name,

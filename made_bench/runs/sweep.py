@@ -97,7 +97,12 @@ def launch(
         except RuntimeError as error:  # a worker was killed, or Slurm refused or lost a job
             reason = " ".join(str(error).strip().splitlines()[:2])
             raise UserError(f"{name} failed: {reason}\nRepeat the command to resume.") from None
-    return [returned.return_value for returned in returns]
+    ends = [returned.return_value for returned in returns]
+    if name != "joblib":  # these jobs printed to their own logs
+        for job, end in zip(jobs, ends, strict=True):
+            if isinstance(end, Outcome):
+                announce(job, end)
+    return ends
 
 
 def _task(jobs: list[Job], announce: Announcer, config: DictConfig) -> Outcome | Failure:

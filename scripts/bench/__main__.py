@@ -46,7 +46,7 @@ WORK: list[tuple[str, Callable[[Setup], Contenders], str, str, str]] = [
 
 
 def race(contenders: Contenders) -> dict[str, float]:
-    """Each one's best time over the same interleaved rounds. The first round's numbers must agree."""
+    """Each one's best time over the same interleaved rounds. Their numbers must agree."""
     best, started = dict.fromkeys(contenders, math.inf), time.perf_counter()
     for round_ in range(MAX_ROUNDS):
         numbers = {}

@@ -87,7 +87,7 @@ class Setup:
             )
             for step, batch in enumerate(batches, epoch * self.updates):
                 optimizer.zero_grad()
-                loss(rows[batch], step).backward()  # type: ignore[no-untyped-call]
+                loss(rows[batch], step).backward()
                 optimizer.step()
             with torch.no_grad():
                 losses.append(-log_prob(valid).mean().item())

@@ -18,7 +18,7 @@ def gaussian_mixture(outputs: Tensor, x: Tensor) -> Tensor:
     logits, mean, log_scale = outputs.chunk(3, dim=-1)
     scale = log_scale.exp()
     if mean.requires_grad:
-        mean.register_hook(lambda gradient: gradient * scale.detach())  # type: ignore[no-untyped-call]
+        mean.register_hook(lambda gradient: gradient * scale.detach())
     joint = logits.log_softmax(-1) - log_scale - 0.5 * ((x[..., None] - mean) / scale).square()
     return joint.logsumexp(-1) - 0.5 * math.log(2 * math.pi)
 

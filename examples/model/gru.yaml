@@ -1,0 +1,2 @@
+_target_: gru.GRU
+units: 32

@@ -1,0 +1,84 @@
+"""The report's figures, as PNG."""
+
+import io
+import math
+import warnings
+from collections import defaultdict
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from made_bench.report.cells import FilledTable, Group
+
+MAX_PANELS, COLUMNS = 8, 4
+
+matplotlib.rcParams.update({"font.size": 9, "text.parse_math": False})
+
+
+def _png(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # in a user's name for their data
+        figure.savefig(file, format="png", dpi=110, metadata={"Software": None})
+    return file.getvalue()
+
+
+def gaps(tables: list[FilledTable]) -> bytes:
+    """Ours against published for each cell, with the interval over test examples."""
+    # By model, so that a row which two tables print is drawn once.
+    rows = {row.model: (row, cells) for filled in tables[::-1] for row, cells in filled.rows}
+    drawn = [(row, cells) for row, cells in rows.values() if any(c.gap is not None for c in cells)]
+    datasets, figure = tables[0].table.datasets, Figure((10, 4))
+    axes = figure.add_axes((0.07, 0.08, 0.72, 0.84))
+    for index, (row, cells) in enumerate(drawn):
+        offset = 0.7 * ((index + 0.5) / len(drawn) - 0.5)
+        points = [
+            (i + offset, 100 * c.gap / c.published, 100 * c.group.mean("test_ci95") / c.published)
+            for i, c in enumerate(cells)
+            if c.gap is not None and c.group and c.published
+        ]
+        x, y, interval = zip(*points, strict=True)
+        axes.errorbar(x, y, interval, fmt="o", markersize=4, linewidth=1, label=row.label)
+    axes.axhline(0, color="black", linewidth=0.8)
+    axes.set_xticks(range(len(datasets)), datasets)
+    axes.set(xlim=(-0.5, len(datasets) - 0.5), ylabel="ours minus published, % of published")
+    axes.set_title("Test NLL against the papers': lower is better")
+    figure.legend(loc="center right", frameon=False)
+    return _png(figure)
+
+
+def learning_curves(groups: list[Group]) -> bytes | None:
+    """A panel per data set, with the first seed of each model's first group."""
+    panels: dict[str, dict[str, Group]] = defaultdict(dict)
+    for group in groups:
+        panels[group.first.data_name].setdefault(group.first.model, group)
+    names = list(panels)[:MAX_PANELS]
+    columns, rows = min(len(names), COLUMNS), math.ceil(len(names) / COLUMNS)
+    width, height = 2.7 * columns + 2, 2.6 * rows + 0.3
+    figure, lines = Figure((width, height)), {}
+    figure.subplots_adjust(0.7 / width, 0.5 / height, 1 - 1.5 / width, 1 - 0.3 / height, 0.3, 0.35)
+    models = sorted({model for name in names for model in panels[name]})
+    for index, name in enumerate(names):
+        axes = figure.add_subplot(rows, columns, index + 1)
+        bests = []
+        for model, group in panels[name].items():
+            if curve := group.first.learning_curve():
+                epochs, losses = zip(*curve, strict=True)
+                best = losses.index(min(losses))
+                style = f"C{models.index(model)}"
+                (lines[model],) = axes.plot(
+                    list(map(math.log10, epochs)), losses, "o-", color=style, markevery=[best]
+                )
+                bests.append(losses[best])
+        if bests:  # the first epochs would flatten the rest
+            margin = 0.1 * (max(bests) - min(bests)) + 0.02 * abs(min(bests)) + 0.01
+            axes.set_ylim(min(bests) - margin, max(bests) + 3 * margin)
+        # A log axis by hand: matplotlib's own takes most of the report's time.
+        axes.set_xticks(range(4), ["1", "10", "100", "1000"])
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+        axes.set_title(name, y=1)
+    figure.supxlabel("epoch (the dot marks the weights that were kept)", y=0.01, fontsize=9)
+    figure.supylabel("validation loss", x=0.005, fontsize=9)
+    figure.legend(list(lines.values()), list(lines), loc="center right", frameon=False)
+    return _png(figure) if lines else None

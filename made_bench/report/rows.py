@@ -1,0 +1,93 @@
+"""Reading result rows: the committed ones in `rows/*.jsonl`, and those of run folders."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import FiniteFloat, TypeAdapter, ValidationError
+
+from made_bench.errors import UserError, describe
+from made_bench.runs.folder import Row, RunFolder, check_format, scores_of
+
+Curve = list[tuple[int, float]]  # epoch, validation loss
+
+
+@dataclass(frozen=True)
+class Score:
+    """One run under one choice of scoring settings."""
+
+    model: str
+    dataset: str
+    recipe: str
+    seed: int
+    settings_hash: str
+    changes: dict[str, Any]
+    outside_model: bool
+    data_name: str
+    data_hash: str
+    data_note: str
+    data_published: bool
+    scoring: dict[str, Any]
+    valid_nll: FiniteFloat
+    test_nll: FiniteFloat
+    test_ci95: FiniteFloat
+    curve: Curve = field(default_factory=list)  # of a committed row
+    folder: Path | None = None  # of a run
+
+    def learning_curve(self) -> Curve:
+        """The full run's, or none if its file is lost."""
+        try:
+            return curve_of(RunFolder(self.folder)) if self.folder else self.curve
+        except (UserError, OSError):
+            return []
+
+
+_SCORE = TypeAdapter(Score)
+
+
+def curve_of(folder: RunFolder) -> Curve:
+    return [(int(epoch["epoch"]), epoch["valid_loss"]) for epoch in folder.read_full_run()]
+
+
+def _scores(row: Row, source: Path | str, folder: Path | None = None) -> list[Score]:
+    """A trial of a search has none, since its test set was never scored."""
+    try:
+        tested = [score for score in scores_of(row) if score["test_nll"] is not None]
+        return [_SCORE.validate_python(row | score | {"folder": folder}) for score in tested]
+    except (KeyError, TypeError, ValidationError):
+        raise UserError(f"{source} is damaged") from None
+
+
+def _committed(line: bytes, source: str) -> list[Score]:
+    try:
+        row = json.loads(line)
+    except ValueError:
+        raise UserError(f"{source} is damaged") from None
+    return _scores(check_format(row, source), source)
+
+
+def _run(folder: RunFolder) -> list[Score]:
+    return _scores(folder.read_result(), folder.result, folder.path)
+
+
+def _readers(results: Path, committed: bool) -> Iterator[Callable[[], list[Score]]]:
+    for path in sorted(results.glob("rows/*.jsonl")) if committed else []:
+        for number, line in enumerate(path.read_bytes().splitlines(), 1):
+            if line.strip():
+                yield partial(_committed, line, f"{path}:{number}")
+    for path in sorted(results.glob("runs/*/result.json")):
+        yield partial(_run, RunFolder(path.parent))
+
+
+def read_scores(results: Path, *, committed: bool) -> tuple[list[Score], list[str]]:
+    """Every test score, the committed ones first, and why any row was skipped."""
+    scores, skipped = [], []
+    for read in _readers(results, committed):
+        try:
+            scores += read()
+        except (UserError, OSError) as error:
+            skipped.append(describe(error))
+    return scores, skipped

@@ -1,0 +1,123 @@
+"""What each table shows, line by line."""
+
+from dataclasses import replace
+
+from made_bench.report.cells import Cell, FilledTable, Group, as_words
+from made_bench.report.markup import Entry, Line, Sheet
+from made_bench.report.published import TableRow
+
+LEGEND = (
+    "Nats per test example, the mean over seeds. ± is the 95% interval over test examples; "
+    "the standard deviation over seeds and their number stand apart from it."
+)
+
+
+def _number(value: float | None, sign: int = 1, digits: int = 2) -> Entry:
+    return Entry() if value is None else Entry(f"{sign * value:z.{digits}f}", number=True)
+
+
+def _mean(group: Group | None, key: str) -> float | None:
+    return group.mean(key) if group else None
+
+
+def _label(row: TableRow) -> Entry:
+    return Entry(row.label if row.model else f"{row.label} (published only)")
+
+
+def _spread(group: Group | None) -> Entry:
+    if group is None:
+        return Entry()
+    deviation = _number(group.seed_deviation).text
+    return Entry(f"{deviation} ({len(group.seeds)})".strip(), number=True)
+
+
+def figures_only(filled: FilledTable) -> Sheet:
+    """One number a cell, in the paper's layout and sign."""
+    lines = []
+    for row, cells in filled.rows:
+        nlls = [_mean(cell.group, "test_nll") if row.model else cell.published for cell in cells]
+        lines.append([_label(row), *(_number(nll, filled.table.sign) for nll in nlls)])
+    return Sheet(["model", *filled.table.datasets], [lines])
+
+
+def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
+    """Each row of ours above the published one; if `detailed`, with intervals and seed spread."""
+    sign, blocks = filled.table.sign, []
+    best = [
+        min((round(c.group.mean("test_nll"), 2) for c in column if c.group), default=None)
+        for column in zip(*(cells for _, cells in filled.rows), strict=True)
+    ]
+
+    def ours(cell: Cell, lowest: float | None) -> Entry:
+        if cell.group is None:
+            return Entry(notes=cell.notes)
+        nll = cell.group.mean("test_nll")
+        interval = _number(cell.group.mean("test_ci95")).text if detailed else ""
+        bold = round(nll, 2) == lowest
+        return replace(_number(nll, sign), bold=bold, interval=interval, notes=cell.notes)
+
+    for row, cells in filled.rows:
+        published = [_number(cell.published, sign) for cell in cells]
+        if not row.model:
+            noted = (replace(e, notes=c.notes) for e, c in zip(published, cells, strict=True))
+            blocks.append([[Entry(row.label), Entry("published only"), *noted]])
+            continue
+        block = [[Entry(row.label), Entry("ours"), *map(ours, cells, best)]]
+        if detailed:
+            block.append([Entry(), Entry("s.d. (seeds)"), *(_spread(c.group) for c in cells)])
+        if row.nll:
+            block.append([Entry(), Entry("published"), *published])
+        blocks.append(block)
+    legend = f"{LEGEND} The best of ours in each column is bold."
+    return Sheet(["model", "", *filled.table.datasets], blocks, filled.table.title, legend)
+
+
+def _comparison_note(row: TableRow, cell: Cell) -> str:
+    if cell.group is None:
+        state = "Not run." if row.model else "Published only."
+    elif cell.group.seed_deviation is None:
+        state = "One seed."
+    else:
+        state = f"Mean of {len(cell.group.seeds)} seeds, s.d. {cell.group.seed_deviation:.3f}."
+    return " ".join([state, *cell.notes])
+
+
+def comparison(tables: list[FilledTable]) -> Sheet:
+    """A line per cell. Figures have their table's sign; a positive gap is always worse."""
+    lines = []
+    for filled in tables:
+        table = filled.table
+        for row, cells in filled.rows:
+            for dataset, cell in zip(table.datasets, cells, strict=True):
+                nll = _mean(cell.group, "test_nll")
+                lines.append(
+                    [
+                        *map(Entry, (table.name, row.label, dataset)),
+                        _number(cell.published, table.sign),
+                        _number(nll, table.sign, digits=3),
+                        _number(_mean(cell.group, "test_ci95"), digits=3),
+                        _number(cell.gap, digits=3),
+                        Entry(_comparison_note(row, cell)),
+                    ]
+                )
+    return Sheet(["table", "model", "dataset", "published", "ours", "ci95", "gap", "note"], [lines])
+
+
+def other_runs(groups: list[Group]) -> Sheet:
+    """Runs that fill no cell: on other data, or with another recipe or other settings."""
+
+    def line(group: Group) -> Line:
+        run = group.first
+        return [
+            *map(Entry, (run.data_name, run.data_hash[:6], run.model, run.recipe)),
+            *(_number(group.mean(key), digits=3) for key in ("valid_nll", "test_nll", "test_ci95")),
+            _number(len(group.seeds), digits=0),
+            _number(group.seed_deviation, digits=3),
+            Entry(f"{group.changes} {as_words(run.scoring)}".strip()),
+            Entry(run.data_note),
+        ]
+
+    header = "data data_hash model recipe valid_nll test_nll ci95 seeds seed_sd settings note"
+    title = "Other runs, by data and validation NLL"
+    legend = "NLL in nats, the mean over seeds; ci95 is the 95% interval over test examples."
+    return Sheet(header.split(), [list(map(line, groups))], title, legend)

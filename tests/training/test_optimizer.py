@@ -1,0 +1,63 @@
+from functools import partial
+
+import pytest
+import torch
+from torch import optim
+
+from made_bench import Domain
+from made_bench.config import overrides
+from made_bench.config.compose import compose
+from made_bench.config.schema import check_training
+from made_bench.training.optimizer import Optimizer
+from tests.helpers import all_rows, scrambled
+
+
+def optimizer_for(model, words, epochs=4, updates=5):
+    config = compose(overrides.single(overrides.parse(f"{words} trainer.max_epochs=4".split())))
+    return Optimizer(
+        model, check_training(config["optimizer"], config["trainer"])[0], epochs, updates
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "reference"),
+    [
+        ("optimizer=sgd", partial(optim.SGD, lr=0.01, momentum=0.9)),
+        (
+            "optimizer=sgd optimizer.nesterov=true",
+            partial(optim.SGD, lr=0.01, momentum=0.9, nesterov=True),
+        ),
+        ("optimizer=adadelta", partial(optim.Adadelta, rho=0.95, eps=1e-7)),
+        ("optimizer=adam", optim.Adam),
+        # Epsilon inside the square root is a starting value of the sum.
+        ("optimizer=adagrad", partial(optim.Adagrad, eps=0, initial_accumulator_value=1e-6)),
+    ],
+)
+def test_rules_match_torch_optim(words, reference):
+    ours, theirs = (scrambled("nade hidden=[5]", Domain(4, True)) for _ in range(2))
+    optimizer, other = optimizer_for(ours, words), reference(theirs.parameters())
+    for step in range(6):
+        optimizer.step(ours.loss(all_rows(4), step), step)
+        other.zero_grad()
+        theirs.loss(all_rows(4), step).backward()
+        other.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("words", "rates"),
+    [("constant", [1, 1]), ("linear", [1, 0.25]), ("inverse optimizer.decrease=0.1", [1, 0.4])],
+)
+def test_schedules(words, rates):
+    model = scrambled("fvsbn", Domain(2, True))
+    optimizer = optimizer_for(model, f"optimizer=sgd optimizer.lr=1 optimizer.schedule={words}")
+    assert [optimizer.rate(0), optimizer.rate(15)] == pytest.approx(rates)
+
+
+def test_nades_weight_decay_reaches_only_its_input_weights():
+    model = scrambled("nade hidden=[5]", Domain(4, True))
+    wanted = {name: value.clone() for name, value in model.state_dict().items()}
+    wanted["W"] *= 0.98
+    optimizer = optimizer_for(model, "optimizer=sgd optimizer.weight_decay=2")
+    optimizer.step(0 * model.loss(all_rows(4), 0), 0)
+    torch.testing.assert_close(dict(model.state_dict()), wanted)
