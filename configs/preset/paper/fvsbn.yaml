@@ -1,0 +1,9 @@
+# Each cell's best trial in results/trials.csv, by validation. Written by scripts/publish.py.
+adult: {}
+dna:
+  optimizer.decrease: 0.0001
+  optimizer.lr: 0.015
+mushrooms:
+  optimizer.lr: 0.5
+nips:
+  optimizer.lr: 0.015

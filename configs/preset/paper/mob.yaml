@@ -1,0 +1,15 @@
+# Each cell's best trial in results/trials.csv, by validation. Written by scripts/publish.py.
+adult:
+  model.alpha: 0.3
+  model.components: 1024
+connect4:
+  model.components: 1024
+dna:
+  model.components: 1024
+mushrooms:
+  model.components: 256
+nips:
+  model.alpha: 0.3
+web:
+  model.alpha: 0.3
+  model.components: 512

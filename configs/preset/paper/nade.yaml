@@ -1,0 +1,11 @@
+# Each cell's best trial in results/trials.csv, by validation. Written by scripts/publish.py.
+adult: {}
+dna:
+  optimizer.decrease: 0.0001
+  optimizer.lr: 0.02
+mushrooms:
+  optimizer.decrease: 0.0001
+  optimizer.lr: 0.2
+nips:
+  optimizer.decrease: 0.0001
+  optimizer.lr: 0.02
