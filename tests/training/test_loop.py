@@ -81,7 +81,7 @@ ADAM = "optimizer=adam optimizer.lr=0.01 trainer.max_epochs=30 trainer.updates_p
     "words",
     [
         f"made model.hidden=[32] {ADAM}",
-        f"made_sampling model.hidden=[64] model.conditioning=true model.valid_masks=8 {ADAM}",
+        f"made_sampling model.hidden=[64] model.masks=4 {ADAM}",
         f"nade model.hidden=[16] {ADAM}",
         f"deep_nade model.hidden=[32] {ADAM}",
         f"deep_nade model.hidden=[32,32] model.pretrain_epochs=2 {ADAM}",
