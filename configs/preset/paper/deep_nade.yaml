@@ -16,5 +16,4 @@ nips:
 ocr_letters:
   trainer.updates_per_epoch: 100
 web:
-  optimizer.lr: 0.016
   trainer.updates_per_epoch: 100

@@ -10,6 +10,9 @@ mushrooms:
   model.components: 256
 nips:
   model.alpha: 0.3
+ocr_letters:
+  model.alpha: 0.3
+  model.components: 512
 web:
   model.alpha: 0.3
   model.components: 512
