@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import yaml
@@ -28,10 +29,7 @@ from made_bench.runs.folder import Row, RunFolder
 from made_bench.runs.jobs import Planner, settings_hash, training_values
 
 TRIALS, ROWS = Path("results/trials.csv"), Path("results/rows/binary_uci.jsonl")
-TRIAL_COLUMNS = [
-    *("model", "dataset", "settings", "valid_nll"),
-    *("epochs", "best_epoch", "train_seconds", "commit"),
-]
+TRIAL_KEYS = ("model", "dataset", "settings", "seed")
 CURVE_POINTS = 30
 
 
@@ -61,38 +59,40 @@ def read_rows() -> list[Row]:
 
 
 def winners(trials: list[Row]) -> dict[str, dict[str, overrides.Overrides]]:
-    """The settings of lowest validation NLL, by model and data set."""
+    """By model and data set: of the settings with the most seeds, the best in mean validation."""
+    losses: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+    for trial in trials:
+        losses[trial["model"], trial["dataset"], trial["settings"]].append(
+            float(trial["valid_nll"])
+        )
     presets: dict[str, dict[str, overrides.Overrides]] = defaultdict(dict)
-    for trial in sorted(trials, key=_rank):
-        settings = overrides.single(overrides.parse(trial["settings"].split()))
-        presets[trial["model"]].setdefault(trial["dataset"], settings)
+    for model, dataset, words in sorted(
+        losses, key=lambda k: (-len(losses[k]), fmean(losses[k]), k)
+    ):
+        presets[model].setdefault(dataset, overrides.single(overrides.parse(words.split())))
     return presets
-
-
-def _rank(trial: Row) -> tuple[str, str, float, str]:
-    return trial["model"], trial["dataset"], float(trial["valid_nll"]), trial["settings"]
 
 
 def publish_trials(results: Path) -> None:
     trials = read_trials()
     for run, _ in _runs(results):
-        if run["seed"] == 0:
-            recipe = training_values(_settings(run["model"], run["dataset"], preset=False))
-            changed = [(k, value) for k, value in run["settings"].items() if recipe.get(k) != value]
-            words = " ".join(overrides.to_word(*change) for change in changed)
-            trials.append(run | {"settings": words, "valid_nll": f"{run['valid_nll']:.5f}"})
-    latest = {(trial["model"], trial["dataset"], trial["settings"]): trial for trial in trials}
+        recipe = training_values(_settings(run["model"], run["dataset"], preset=False))
+        changed = [
+            (key, value) for key, value in run["settings"].items() if recipe.get(key) != value
+        ]
+        words = " ".join(overrides.to_word(*change) for change in changed)
+        figures = {"valid_nll": f"{run['valid_nll']:.5f}", "commit": (run["commit"] or "")[:10]}
+        trials.append(run | figures | {"settings": words})
+    latest = {tuple(str(trial[key]) for key in TRIAL_KEYS): trial for trial in trials}
     file = io.StringIO()
-    writer = csv.DictWriter(file, TRIAL_COLUMNS, extrasaction="ignore", lineterminator="\n")
+    columns = [*TRIAL_KEYS, "valid_nll", "epochs", "best_epoch", "train_seconds", "commit"]
+    writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
-    for trial in sorted(latest.values(), key=_rank):
-        writer.writerow(trial | {"commit": (trial["commit"] or "")[:10]})
+    writer.writerows(latest[key] for key in sorted(latest))
     write_atomically(TRIALS, file.getvalue())
     for model, presets in winners(list(latest.values())).items():
-        text = yaml.safe_dump(presets, default_flow_style=False)
-        header = (
-            f"# Each cell's best trial in {TRIALS}, by validation. Written by scripts/publish.py.\n"
-        )
+        header = f"# Chosen on validation from {TRIALS} by scripts/publish.py.\n"
+        text = yaml.safe_dump(presets, default_flow_style=None, width=100)
         write_atomically(CONFIGS / "preset" / "paper" / f"{model}.yaml", header + text)
 
 
