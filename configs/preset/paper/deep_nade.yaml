@@ -1,19 +1,8 @@
-# Each cell's best trial in results/trials.csv, by validation. Written by scripts/publish.py.
-adult:
-  optimizer.lr: 0.016
-  trainer.updates_per_epoch: 100
-connect4:
-  optimizer.lr: 0.016
-  trainer.updates_per_epoch: 100
-dna:
-  trainer.updates_per_epoch: 100
-mushrooms:
-  optimizer.lr: 0.016
-  trainer.updates_per_epoch: 100
-nips:
-  optimizer.lr: 0.00025
-  trainer.updates_per_epoch: 100
-ocr_letters:
-  trainer.updates_per_epoch: 100
-web:
-  trainer.updates_per_epoch: 100
+# Chosen on validation from results/trials.csv by scripts/publish.py.
+adult: {optimizer.lr: 0.016, trainer.updates_per_epoch: 100}
+connect4: {optimizer.lr: 0.016, trainer.updates_per_epoch: 100}
+dna: {trainer.updates_per_epoch: 100}
+mushrooms: {optimizer.lr: 0.016, trainer.updates_per_epoch: 100}
+nips: {optimizer.lr: 0.00025, trainer.updates_per_epoch: 100}
+ocr_letters: {trainer.updates_per_epoch: 100}
+web: {trainer.updates_per_epoch: 100}

@@ -1,9 +1,5 @@
-# Each cell's best trial in results/trials.csv, by validation. Written by scripts/publish.py.
+# Chosen on validation from results/trials.csv by scripts/publish.py.
 adult: {}
-dna:
-  optimizer.decrease: 0.0001
-  optimizer.lr: 0.015
-mushrooms:
-  optimizer.lr: 0.5
-nips:
-  optimizer.lr: 0.015
+dna: {optimizer.decrease: 0.0001, optimizer.lr: 0.015}
+mushrooms: {optimizer.lr: 0.5}
+nips: {optimizer.lr: 0.015}

@@ -1,11 +1,5 @@
-# Each cell's best trial in results/trials.csv, by validation. Written by scripts/publish.py.
+# Chosen on validation from results/trials.csv by scripts/publish.py.
 adult: {}
-dna:
-  optimizer.decrease: 0.0001
-  optimizer.lr: 0.02
-mushrooms:
-  optimizer.decrease: 0.0001
-  optimizer.lr: 0.2
-nips:
-  optimizer.decrease: 0.0001
-  optimizer.lr: 0.02
+dna: {optimizer.decrease: 0.0001, optimizer.lr: 0.02}
+mushrooms: {optimizer.decrease: 0.0001, optimizer.lr: 0.2}
+nips: {optimizer.decrease: 0.0001, optimizer.lr: 0.02}
