@@ -1,13 +1,12 @@
 # Chosen on validation from results/trials.csv by scripts/publish.py.
-adult: {model.activation: softplus}
+adult: {}
+connect4: {}
 dna:
   model.activation: softplus
   model.hidden: [500, 500]
   optimizer.epsilon: 1.0e-05
-mushrooms:
-  model.activation: softplus
-  model.hidden: [500, 500]
-  optimizer.epsilon: 1.0e-05
+mushrooms: {model.activation: softplus}
 nips:
   model.activation: softplus
   model.hidden: [500, 500]
+ocr_letters: {}
