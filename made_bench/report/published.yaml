@@ -35,7 +35,7 @@ tables:
         model: made_sampling
         scoring: {test_masks: 1000}
         nll: [13.13, 11.90, 79.66, 9.69, 277.28, 30.04, 46.74, 28.25]
-        notes: {nips: The paper's supplement prints 275.92 for mask sampling on nips.}
+        notes: &supplement {nips: The MADE paper's supplement prints 275.92 for mask sampling on nips.}
 
   - name: nade_table2
     source: NADE Table 2
@@ -65,6 +65,7 @@ tables:
         model: made_sampling
         scoring: {test_masks: 1000}
         nll: [13.13, 11.90, 79.66, 9.69, 277.28, 30.04, 46.74, 28.25]
+        notes: *supplement
       - label: NADE-E
         model: deep_nade
         scoring: {orderings: 16}
