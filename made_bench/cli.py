@@ -1,6 +1,7 @@
 """The `made-bench` command. Each subcommand is imported only when it runs, so help is quick."""
 
 import argparse
+import os
 import sys
 import textwrap
 from importlib import import_module
@@ -79,7 +80,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
     if command == "data":
         parser.add_argument("--all", action="store_true", help="download every set")
     if command == "tables":
-        parser.add_argument("--own", action="store_true", help="leave out the committed rows")
+        parser.add_argument("--own", action="store_true", help="only your runs, written under own/")
     return parser
 
 
@@ -94,11 +95,17 @@ def main(argv: list[str] | None = None) -> int:
     if command in ("-h", "--help", "help"):
         print(_overview())
         return 0
+    if command == "--version":
+        print(import_module("importlib.metadata").version("made-bench"))
+        return 0
     try:
         if command not in COMMANDS:
             raise UserError(f"unknown command '{command}'. Valid: {', '.join(COMMANDS)}")
         arguments = _parser(command).parse_intermixed_args(rest)
         import_module(f"made_bench.commands.{command}").main(arguments)
+    except BrokenPipeError:  # the reader of our output, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (UserError, OSError) as error:
         print(f"error: {describe(error)}", file=sys.stderr)
         return 1

@@ -77,10 +77,7 @@ def publish_trials(results: Path) -> None:
     trials = read_trials()
     for run, _ in _runs(results):
         recipe = training_values(_settings(run["model"], run["dataset"], preset=False))
-        changed = [
-            (key, value) for key, value in run["settings"].items() if recipe.get(key) != value
-        ]
-        words = " ".join(overrides.to_word(*change) for change in changed)
+        words = overrides.as_words({k: v for k, v in run["settings"].items() if recipe.get(k) != v})
         figures = {"valid_nll": f"{run['valid_nll']:.5f}", "commit": (run["commit"] or "")[:10]}
         trials.append(run | figures | {"settings": words})
     latest = {tuple(str(trial[key]) for key in TRIAL_KEYS): trial for trial in trials}

@@ -1,5 +1,6 @@
 """The lines that end a run."""
 
+from made_bench.config.overrides import as_words
 from made_bench.report.published import published_figure
 from made_bench.runs.jobs import Job
 from made_bench.runs.runner import Outcome
@@ -17,6 +18,10 @@ def summarise(outcome: Outcome) -> str:
         f"best at {result['best_epoch']}",
         f"{_test_nll(outcome)} nats (95% interval); validation {result['valid_nll']:.2f}",
     ]
+    if result["scoring"]:
+        lines[-1] += f"; {as_words(result['scoring'])}"
+    if result["changes"]:
+        lines.append(f"changed from the recipe and preset: {as_words(result['changes'])}")
     if figure := published_figure(result):
         lines.append(f"published {figure}")
     if result["data_note"]:

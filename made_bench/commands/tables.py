@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from made_bench.config import overrides
@@ -34,26 +33,26 @@ def main(arguments: Namespace) -> None:
     tables = [fill(table, groups) for table in paper_tables()]
     in_cells = dict.fromkeys(group for filled in tables for group in filled.groups)
     others = sorted((group for group in groups if group not in in_cells), key=_by_data)
-    other_runs = sheets.other_runs(others)
 
-    files = _table_files(tables, other_runs)
+    files = _table_files(tables, sheets.other_runs(others, detailed=True))
     has_gaps = any(c.gap is not None for t in tables for _, cells in t.rows for c in cells)
     files["figures/gaps.png"] = figures.gaps(tables) if has_gaps else None
     files["figures/learning_curves.png"] = figures.learning_curves([*in_cells, *others])
+    output = results / "own" if arguments.own else results
     for name, content in files.items():
         if content:
-            write_atomically(results / name, content)
+            write_atomically(output / name, content)
         else:  # an earlier report's would be taken for this one's
-            (results / name).unlink(missing_ok=True)
+            (output / name).unlink(missing_ok=True)
 
     for filled in tables:
         if filled.groups:
             print(to_text(sheets.beside_published(filled, detailed=False)))
     if others:
-        print(to_text(replace(other_runs, blocks=[other_runs.lines[:PRINTED_RUNS]])))
+        print(to_text(sheets.other_runs(others[:PRINTED_RUNS], detailed=False)))
     if len(others) > PRINTED_RUNS:
         print(f"other_runs.csv has {len(others) - PRINTED_RUNS} more lines.")
-    print(f"wrote {results / 'tables'} (CSV, Markdown, LaTeX) and {results / 'figures'}")
+    print(f"wrote {output / 'tables'} (CSV, Markdown, LaTeX) and {output / 'figures'}")
 
 
 def _by_data(group: Group) -> tuple[str, str, float]:

@@ -1,5 +1,6 @@
 """`made-bench train`"""
 
+import sys
 import textwrap
 from argparse import Namespace
 from dataclasses import asdict
@@ -40,21 +41,28 @@ def sweep(
         try:
             jobs.append(planner.plan(point))
         except (UserError, OSError) as error:
-            failures.append(Failure(overrides.to_command(point), describe(error)))
+            failures.append(
+                Failure(overrides.to_command(point, arguments.config_dir), describe(error))
+            )
     if not jobs:
         raise UserError(failures[0].reason)
     if arguments.cfg:
         print(yaml.safe_dump_all(map(_as_config, jobs), sort_keys=False), end="")
         return [], failures
+    for reason in dict.fromkeys(failure.reason for failure in failures):
+        print(f"some jobs will not run: {reason}", file=sys.stderr)
     ends = list(zip(jobs, launch(jobs, launcher, planner.data, announce), strict=True))
     failures += [end for _, end in ends if isinstance(end, Failure)]
     return [(job, end) for job, end in ends if isinstance(end, Outcome)], failures
 
 
 def report_failures(failures: list[Failure]) -> None:
+    lines = [f"{len(failures)} job(s) failed:"]
+    for reason in dict.fromkeys(failure.reason for failure in failures):
+        lines += [f"  {failure.command}" for failure in failures if failure.reason == reason]
+        lines.append(textwrap.indent(reason, "    "))
     if failures:
-        lines = [f"  {command}\n{textwrap.indent(reason, '    ')}" for command, reason in failures]
-        raise UserError("\n".join([f"{len(failures)} job(s) failed:", *lines]))
+        raise UserError("\n".join(lines))
 
 
 def _as_config(job: Job) -> dict[str, object]:

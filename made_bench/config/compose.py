@@ -63,6 +63,8 @@ def compose(overrides: Overrides, config_dir: Path | None = None) -> dict[str, A
         schema.require_known("key", root, ROOT_KEYS)
         if (root == "trainer" and not rest) or (rest and root not in (*GROUPS, "trainer")):
             raise UserError(f"unknown key '{key}'. Did you mean {root}.KEY=VALUE or {root}=VALUE?")
+        if "." in rest:
+            raise UserError(f"unknown key '{key}'. Set {key.rpartition('.')[0]} as a whole")
     for group in (*GROUPS, "recipe"):
         if group in overrides:
             options = choices(group, config_dir if group in GROUPS else None)
@@ -93,4 +95,6 @@ def dataset_of(overrides: Overrides, config_dir: Path | None = None) -> schema.D
     for key in own:
         schema.require_known("key", key.split(".")[1], offered, "dataset.")
     values = compose(name | own, config_dir)["dataset"] | {"name": overrides["dataset"]}
+    if "fold" in offered and values["fold"] is None:
+        raise UserError("dataset.fold must be a number from 0 to 9")
     return schema.check(schema.DatasetConfig, values, "dataset.")

@@ -29,8 +29,8 @@ def model_class(target: str) -> type[Model]:
     module, _, name = target.rpartition(".")
     try:
         found = getattr(importlib.import_module(module), name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise UserError(f"cannot import model._target_={target}: {error}") from None
+    except Exception as error:  # a user's module can fail in any way
+        raise UserError(f"cannot import model._target_={target}: {error!r}") from None
     if not (isinstance(found, type) and issubclass(found, Model)):
         raise UserError(f"model._target_={target} is not a subclass of made_bench.Model")
     if inspect.isabstract(found):
@@ -53,7 +53,7 @@ def _arguments_of(kind: type[Model]) -> type:
 
 
 def check_model(name: str, section: dict[str, Any]) -> ModelConfig:
-    arguments = dict(section)
+    arguments = dict(section) if isinstance(section, dict) else {}
     target = arguments.pop("_target_", None)
     if not isinstance(target, str):
         raise UserError(f"the config of model={name} needs `_target_: module.Class`")
@@ -63,7 +63,7 @@ def check_model(name: str, section: dict[str, Any]) -> ModelConfig:
 
 def scoring_of(model: ModelConfig) -> dict[str, Any]:
     """The arguments that change scoring but not training."""
-    return {key: model.arguments[key] for key in model_class(model.target).scoring_settings}
+    return model_class(model.target).scoring(model.arguments)
 
 
 def source_digest(model: ModelConfig) -> str | None:
@@ -75,4 +75,9 @@ def source_digest(model: ModelConfig) -> str | None:
 
 
 def build_model(model: ModelConfig, domain: Domain) -> Model:
-    return model_class(model.target)(domain, **model.arguments)
+    try:
+        return model_class(model.target)(domain, **model.arguments)
+    except RuntimeError as error:
+        if "allocate" not in str(error):
+            raise
+        raise UserError(f"model={model.name} is too large for this machine's memory") from None

@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -51,6 +52,7 @@ def expand(grid: dict[str, list[Any]]) -> list[Overrides]:
 def single(grid: dict[str, list[Any]], remedy: str = "give one") -> Overrides:
     for key, values in grid.items():
         if len(values) > 1:
+            remedy += f", or write a list as {_to_text(values)}" if key == "model.hidden" else ""
             raise UserError(f"{key} has several values: {remedy}")
     return expand(grid)[0]
 
@@ -60,8 +62,14 @@ def to_word(key: str, value: Any) -> str:
     return f"{key}={value if key in PATH_KEYS and value is not None else _to_text(value)}"
 
 
-def to_command(overrides: Overrides) -> str:
-    return shlex.join(["made-bench", "train", *itertools.starmap(to_word, overrides.items())])
+def as_words(overrides: Overrides) -> str:
+    return " ".join(itertools.starmap(to_word, overrides.items()))
+
+
+def to_command(overrides: Overrides, config_dir: Path | None = None) -> str:
+    words = list(itertools.starmap(to_word, overrides.items()))
+    option = ["--config-dir", str(config_dir)] if config_dir else []
+    return shlex.join(["made-bench", "train", *words, *option])
 
 
 def _to_text(value: Any) -> str:

@@ -1,18 +1,24 @@
 """How a model is trained unless the user says otherwise: its recipe, then its cell's preset."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
+import yaml
 from omegaconf import OmegaConf
+from pydantic import TypeAdapter
 
 from made_bench.config.catalogue import CONFIGS
+from made_bench.config.compose import compose
 from made_bench.config.overrides import Overrides, expand
 from made_bench.errors import UserError
 
+_GRIDS = TypeAdapter(dict[str, list[dict[str, list[Any]]]])
+
 
 @cache
-def _read(name: str) -> Any:
-    path = CONFIGS / f"{name}.yaml"
+def _read(name: str, folder: Path = CONFIGS) -> Any:
+    path = folder / f"{name}.yaml"
     return OmegaConf.to_container(OmegaConf.load(path)) if path.exists() else {}
 
 
@@ -40,9 +46,26 @@ def cell_overrides(
     return overrides
 
 
-def grid_points(sweep: str, model: str) -> list[Overrides]:
-    """A sweep config lists grids for each model."""
-    grids = _read(f"sweep/{sweep}").get(model)
-    if grids is None:
+def default_settings(model: str, dataset: str) -> Overrides:
+    """By key, what `train` takes on a binary set when only these two are typed."""
+    config = compose(
+        {"model": model} | cell_overrides("paper", model, dataset, binary=True, preset=True)
+    )
+    sections = ("model", "optimizer", "trainer")
+    values = {f"{name}.{key}": value for name in sections for key, value in config[name].items()}
+    return values | {"optimizer": config["optimizer"]["name"]}
+
+
+def grid_points(sweep: str, model: str, config_dir: Path | None) -> list[Overrides]:
+    """A sweep config lists grids for each model. One in `config_dir` comes before ours."""
+    name = f"sweep/{sweep}"
+    try:
+        book = _read(name, config_dir or CONFIGS) or _read(name)
+        grids = _GRIDS.validate_python(book).get(model)
+    except (ValueError, yaml.YAMLError):
+        raise UserError(
+            f"{name}.yaml must give each model a list of grids of `key: [values]`"
+        ) from None
+    if not grids:
         raise UserError(f"sweep={sweep} has no grid for {model}: give values, as optimizer.lr=1,2")
     return [point for grid in grids for point in expand(grid)]

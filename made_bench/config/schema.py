@@ -109,7 +109,7 @@ class Environment:
     results_dir: Annotated[str, Field(min_length=1)]
     data_dir: str | None
     mirror: str | None
-    device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+    device: str
     threads: Annotated[int, Field(gt=0, le=1024)] | None
     checkpoint_seconds: NonNegative
     rerun: bool
@@ -150,6 +150,9 @@ def check(kind: type[Section], values: Mapping[str, Any], prefix: str = "") -> S
         # A union reports once per alternative.
         reasons = [problem["msg"] for problem in error.errors() if problem["loc"][0] == key]
         reason = ", or ".join(dict.fromkeys(text[0].lower() + text[1:] for text in reasons))
+        reason = reason.replace("a valid array", "a list, as in [500]").replace(
+            " after validation", ""
+        )
         given = f"={values[key]}" if key in values else ""
         raise UserError(f"{prefix}{key}{given}: {reason}") from None
     return section

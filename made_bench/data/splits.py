@@ -103,14 +103,30 @@ def prepare(
 
 
 def _require_continuous(rows: Array, source: str) -> None:
-    """A density on a column of few values can grow without limit, and its score means nothing."""
+    """On a point, or on a plane, a density can grow without limit, and its score means nothing."""
     for column, values in enumerate(rows.T):
-        distinct = len(np.unique(values))
-        if distinct <= 2 or (distinct <= 20 and distinct < len(rows) / 4):
+        distinct, counts = np.unique(values, return_counts=True)
+        if len(distinct) == 2 and np.isin(rows, distinct).all():
             raise UserError(
-                f"{source}: column {column} takes only {distinct} value(s), so it has no density. "
-                "Columns must be all 0/1 or all continuous: drop it, or add noise to it"
+                f"{source} has only {distinct[0]:g} and {distinct[1]:g}: recode them as 0 and 1"
             )
+        if len(distinct) <= 2 or (len(distinct) <= 20 and len(distinct) < len(rows) / 4):
+            fault = f"takes only {len(distinct)} value(s)"
+        elif counts.max() > max(5, len(rows) / 5):
+            fault = (
+                f"is {distinct[counts.argmax()]:g} in {counts.max() / len(rows):.0%} of the rows"
+            )
+        else:
+            continue
+        raise UserError(
+            f"{source}: column {column} {fault}, so it has no density. "
+            "Columns must be all 0/1 or all continuous: drop it, or add noise to it"
+        )
+    if len(rows) > rows.shape[1] > 1:
+        variances, directions = np.linalg.eigh(np.corrcoef(rows.T))
+        if variances[0] < 1e-11:
+            column = np.abs(directions[:, 0]).argmax()
+            raise UserError(f"{source}: column {column} is a linear function of others: drop it")
 
 
 def cut_fold(rows: Array, fold: int) -> list[Array]:
@@ -128,13 +144,14 @@ def _digest(arrays: list[Array]) -> str:
     return digest.hexdigest()[:16]
 
 
+def packed(rows: Array) -> Array:
+    """Each binary row as one value that can be sorted and compared."""
+    bits = np.packbits(rows, axis=1)
+    return bits.view(f"V{bits.shape[1]}")[:, 0]
+
+
 def fingerprint(arrays: list[Array]) -> str:
     """A digest that ignores the order of binary rows, in which copies of a set differ."""
-
-    def canonical(rows: Array) -> Array:
-        if rows.dtype != np.uint8:
-            return rows
-        packed = np.packbits(rows, axis=1)
-        return np.sort(packed.view(f"V{packed.shape[1]}"), axis=0).view(np.uint8)
-
-    return _digest([canonical(array) for array in arrays])
+    return _digest(
+        [np.sort(packed(x))[:, None].view(np.uint8) if x.dtype == np.uint8 else x for x in arrays]
+    )

@@ -41,6 +41,11 @@ class Model(nn.Module, ABC):
         self.pretraining: list[int] = []  # the epochs of each stage before the full run
         self.register_buffer("like", torch.empty(0), persistent=False)
 
+    @classmethod
+    def scoring(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The scoring settings that matter under these constructor arguments."""
+        return {key: arguments[key] for key in cls.scoring_settings}
+
     @abstractmethod
     def log_prob(self, x: Tensor) -> Tensor:
         """The exact log p(x) of each row: (B, D) -> (B,)."""
@@ -76,7 +81,10 @@ class Model(nn.Module, ABC):
         """`log_prob` of a whole split, in float64. Binary rows may be bytes."""
         scores = rows.new_empty(len(rows), dtype=torch.float64)
         for chunk, out in zip(rows.split(CHUNK_ROWS), scores.split(CHUNK_ROWS), strict=True):
-            out.copy_((log_prob or self.log_prob)(chunk.to(self.like)))
+            values = (log_prob or self.log_prob)(chunk.to(self.like))
+            if values.shape != out.shape:
+                raise UserError(f"log_prob gave shape {tuple(values.shape)} for {len(out)} rows")
+            out.copy_(values)
         return scores
 
 

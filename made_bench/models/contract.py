@@ -73,8 +73,7 @@ def _histogram(x: Tensor, weights: Tensor, binary: bool) -> Tensor:
 def _check(model: Model, other: Model, binary: bool) -> None:
     weights, (x, volume) = copy.deepcopy(model.state_dict()), _support(binary)
     few = x if binary else torch.randn(16, 2, dtype=torch.float64)
-    shape = tuple(model.log_prob(few).shape)
-    _require(shape == (len(few),), f"log_prob gave shape {shape} for {len(few)} rows")
+    _require(model.log_prob(few).shape == (len(few),), "log_prob must give one value per row")
 
     mass = model.score(x).exp() * volume
     total = mass.sum().item()

@@ -2,7 +2,7 @@
 
 from functools import partial
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from pydantic import PositiveInt
@@ -59,6 +59,10 @@ class MADE(Ensemble):
         self.layers.append(layer((self.widths[-1], outputs), None))
         self.network = nn.ModuleList(self.layers)
         self.direct = Layer(orthogonal(domain.dims, outputs), None) if direct and hidden else None
+
+    @classmethod
+    def scoring(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        return super().scoring(arguments) if arguments["masks"] == "unlimited" else {}
 
     def draw(self, stream: int, index: int) -> Mask:
         return draw_mask(

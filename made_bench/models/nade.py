@@ -1,9 +1,9 @@
 """Fixed-order NADE (Larochelle and Murray 2011) and its real-valued form (Uria et al. 2013)."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from made_bench.errors import UserError
@@ -30,7 +30,7 @@ class NADE(Model):
         self,
         domain: Domain,
         *,
-        hidden: Annotated[list[PositiveInt], Field(min_length=1, max_length=1)],
+        hidden: list[PositiveInt],
         activation: TiedActivation,
         ordering: Literal["natural", "random"],
         rescale: bool,
@@ -44,6 +44,8 @@ class NADE(Model):
                 "RNADE is for real values, and the data is binary: "
                 "use model=nade, model=made or model=deep_nade"
             )
+        if len(hidden) != 1:
+            raise UserError("NADE has one hidden layer: for more, use model=deep_nade")
         dims, (units,) = domain.dims, hidden
         self.activation = activation
         self.distribution = conditional(domain, distribution, components, scale_mean_gradient)

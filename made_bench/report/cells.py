@@ -1,12 +1,16 @@
 """Which runs may be averaged, and which of them fill each cell of a table."""
 
-import json
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
-from made_bench.config.catalogue import choices
+import yaml
+
+from made_bench.config.catalogue import CONFIGS, choices
+from made_bench.config.overrides import as_words
+from made_bench.config.recipes import default_settings
 from made_bench.report.published import Table, TableRow
 from made_bench.report.rows import Score
 
@@ -39,6 +43,7 @@ class Group:
 @dataclass(frozen=True)
 class Cell:
     published: float | None
+    published_note: str | None
     group: Group | None
     notes: list[str]
 
@@ -60,20 +65,24 @@ class FilledTable:
         return [cell.group for _, cells in self.rows for cell in cells if cell.group]
 
 
-def as_words(settings: dict[str, object]) -> str:
-    return " ".join(
-        f"{key}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
-        for key, value in settings.items()
-    )
+@cache
+def _has_fingerprint(dataset: str) -> bool:
+    path = CONFIGS / "dataset" / f"{dataset}.yaml"
+    return path.exists() and "fingerprint" in yaml.safe_load(path.read_bytes())
+
+
+def _data_of(score: Score) -> tuple[str, str]:
+    """Copies that are known to hold the published rows are one set, whatever their order."""
+    verified = score.data_published and _has_fingerprint(score.dataset)
+    return score.dataset, score.data_name if verified else score.data_hash
 
 
 def group_seeds(scores: Iterable[Score]) -> list[Group]:
     """Of two scores of one seed the later counts, so a user's run replaces a committed row."""
     groups: dict[tuple[str, ...], dict[int, Score]] = defaultdict(dict)
     for score in scores:
-        scoring = json.dumps(score.scoring, sort_keys=True)
-        data = score.dataset, score.data_hash
-        groups[*data, score.model, score.recipe, score.settings_hash, scoring][score.seed] = score
+        training = score.model, score.recipe, score.settings_hash
+        groups[*_data_of(score), *training, as_words(score.scoring)][score.seed] = score
     return [Group([seeds[n] for n in sorted(seeds)]) for _, seeds in sorted(groups.items())]
 
 
@@ -86,29 +95,42 @@ def _choose(groups: Iterable[Group]) -> Group | None:
     )
 
 
-def _is_the_papers(group: Group, row: TableRow) -> bool:
-    run = group.first
-    as_printed = row.scoring.items() <= run.scoring.items()
-    return run.recipe == "paper" and not run.outside_model and not group.changes and as_printed
+_default_settings = cache(default_settings)
+
+
+def _is_the_papers(run: Score, row: TableRow) -> bool:
+    """Held against today's preset, since the run may be from another version."""
+    if run.recipe != "paper" or run.outside_model:
+        return False
+    scored_as_printed = run.scoring.items() <= row.scoring.items()
+    return (
+        scored_as_printed
+        and run.settings.items() <= _default_settings(run.model, run.dataset).items()
+    )
 
 
 def fill(table: Table, groups: list[Group]) -> FilledTable:
-    """The paper's rows, then one for each of the user's own models."""
+    """The paper's rows, then one for each of the user's own models, in its latest version."""
     runs: dict[tuple[str | None, str], list[Group]] = defaultdict(list)
     for group in groups:
         if group.first.data_published and group.first.dataset in table.datasets:
             runs[group.first.model, group.first.dataset].append(group)
     extra = sorted({str(model) for model, _ in runs} - set(choices("model")))
+    by_age = sorted((run for group in groups for run in group.seeds), key=lambda run: run.finished)
+    latest_source = {run.model: run.model_source for run in by_age}
 
     def cell(row: TableRow, dataset: str) -> Cell:
         candidates = runs[row.model, dataset]
-        group = _choose(g for g in candidates if row.model in extra or _is_the_papers(g, row))
-        notes = [row.notes.get(dataset)]
-        if group:
-            notes += [group.first.data_note, group.changes and f"With {group.changes}."]
-        elif row.model and row.model not in extra:
-            notes.append(table.if_empty.get(dataset))
-        return Cell(row.nll.get(dataset), group, [note for note in notes if note])
+        if row.model in extra:
+            group = _choose(
+                g for g in candidates if g.first.model_source == latest_source[g.first.model]
+            )
+            note = f"With {group.changes}." if group and group.changes else None
+        else:
+            group = _choose(g for g in candidates if _is_the_papers(g.first, row))
+            note = table.if_empty.get(dataset) if row.model and not group else None
+        notes = [text for text in (group.first.data_note if group else None, note) if text]
+        return Cell(row.nll.get(dataset), row.notes.get(dataset), group, notes)
 
     rows = table.rows + [TableRow(label=model, nll={}, model=model) for model in extra]
     return FilledTable(table, [(row, [cell(row, name) for name in table.datasets]) for row in rows])

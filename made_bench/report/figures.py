@@ -2,18 +2,28 @@
 
 import io
 import math
+import statistics
 import warnings
+from bisect import bisect
 from collections import defaultdict
+from collections.abc import Iterable
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from made_bench.report.cells import FilledTable, Group
+from made_bench.report.published import paper_tables
 
 MAX_PANELS, COLUMNS = 8, 4
 
 matplotlib.rcParams.update({"font.size": 9, "text.parse_math": False})
+
+
+def _colours(models: Iterable[str]) -> dict[str, str]:
+    """Each of our models has the same colour in every figure."""
+    ours = [row.model for table in paper_tables() for row in table.rows if row.model]
+    return {model: f"C{index}" for index, model in enumerate(dict.fromkeys([*ours, *models]))}
 
 
 def _png(figure: Figure) -> bytes:
@@ -30,7 +40,7 @@ def gaps(tables: list[FilledTable]) -> bytes:
     rows = {row.model: (row, cells) for filled in tables[::-1] for row, cells in filled.rows}
     drawn = [(row, cells) for row, cells in rows.values() if any(c.gap is not None for c in cells)]
     datasets, figure = tables[0].table.datasets, Figure((10, 4))
-    axes = figure.add_axes((0.07, 0.08, 0.72, 0.84))
+    axes = figure.add_axes((0.07, 0.08, 0.77, 0.84))
     for index, (row, cells) in enumerate(drawn):
         offset = 0.7 * ((index + 0.5) / len(drawn) - 0.5)
         points = [
@@ -39,11 +49,12 @@ def gaps(tables: list[FilledTable]) -> bytes:
             if c.gap is not None and c.group and c.published
         ]
         x, y, interval = zip(*points, strict=True)
-        axes.errorbar(x, y, interval, fmt="o", markersize=4, linewidth=1, label=row.label)
+        colour = _colours([])[str(row.model)]
+        axes.errorbar(x, y, interval, fmt="o", color=colour, ms=4, lw=1, label=row.model)
     axes.axhline(0, color="black", linewidth=0.8)
     axes.set_xticks(range(len(datasets)), datasets)
     axes.set(xlim=(-0.5, len(datasets) - 0.5), ylabel="ours minus published, % of published")
-    axes.set_title("Test NLL against the papers': lower is better")
+    axes.set_title("Test NLL against the papers' (lower is better), with its 95% interval")
     figure.legend(loc="center right", frameon=False)
     return _png(figure)
 
@@ -58,24 +69,30 @@ def learning_curves(groups: list[Group]) -> bytes | None:
     width, height = 2.7 * columns + 2, 2.6 * rows + 0.3
     figure, lines = Figure((width, height)), {}
     figure.subplots_adjust(0.7 / width, 0.5 / height, 1 - 1.5 / width, 1 - 0.3 / height, 0.3, 0.35)
-    models = sorted({model for name in names for model in panels[name]})
+    colours = _colours(model for name in names for model in panels[name])
     for index, name in enumerate(names):
         axes = figure.add_subplot(rows, columns, index + 1)
-        bests = []
+        shown, longest = [], 1
         for model, group in panels[name].items():
             if curve := group.first.learning_curve():
                 epochs, losses = zip(*curve, strict=True)
                 best = losses.index(min(losses))
-                style = f"C{models.index(model)}"
                 (lines[model],) = axes.plot(
-                    list(map(math.log10, epochs)), losses, "o-", color=style, markevery=[best]
+                    list(map(math.log10, epochs)),
+                    losses,
+                    "o-",
+                    color=colours[model],
+                    markevery=[best],
                 )
-                bests.append(losses[best])
-        if bests:  # the first epochs would flatten the rest
-            margin = 0.1 * (max(bests) - min(bests)) + 0.02 * abs(min(bests)) + 0.01
-            axes.set_ylim(min(bests) - margin, max(bests) + 3 * margin)
+                shown.append((losses[best], losses[bisect(epochs, epochs[best] / 20)]))
+                longest = max(longest, epochs[-1])
+        if shown:  # the first epochs would flatten the rest, and so would the worst baselines
+            low = min(shown)[0]
+            span = max(statistics.median(early for _, early in shown) - low, 0.02 * abs(low), 0.01)
+            axes.set_ylim(low - 0.1 * span, low + 1.2 * span)
         # A log axis by hand: matplotlib's own takes most of the report's time.
-        axes.set_xticks(range(4), ["1", "10", "100", "1000"])
+        powers = range(len(str(longest)))
+        axes.set_xticks(powers, [str(10**power) for power in powers])
         axes.yaxis.set_major_locator(MaxNLocator(4))
         axes.set_title(name, y=1)
     figure.supxlabel("epoch (the dot marks the weights that were kept)", y=0.01, fontsize=9)

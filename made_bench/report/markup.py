@@ -14,7 +14,6 @@ class Entry:
     text: str = ""
     number: bool = False
     bold: bool = False
-    interval: str = ""
     notes: list[str] = field(default_factory=list)
 
 
@@ -60,7 +59,6 @@ def _one_line(text: str) -> str:
 class _Dialect:
     escape: Callable[[str], str]
     bold: str
-    interval: str
     mark: str
     minus: str = "-"
 
@@ -71,9 +69,9 @@ class _Dialect:
         return [self._entry(entry, footnotes) for entry in line]
 
     def _entry(self, entry: Entry, footnotes: dict[str, int]) -> str:
-        text = entry.text.replace("-", self.minus) if entry.number else self.text(entry.text)
+        text = self.text(entry.text)
+        text = text.replace("-", self.minus) if entry.number else text
         text = self.bold % text if entry.bold else text
-        text += self.interval % entry.interval if entry.interval else ""
         marks = ",".join(str(footnotes[note]) for note in entry.notes)
         return text + self.mark % marks if marks else text
 
@@ -90,14 +88,13 @@ _LATEX_SPECIALS = str.maketrans(
 # An underscore inside a word is no markup.
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])")
 
-_PLAIN = _Dialect(str, "%s", " ± %s", " [%s]")
+_PLAIN = _Dialect(str, "%s", " [%s]")
 _MARKDOWN = _Dialect(
-    lambda text: _MARKDOWN_SPECIALS.sub(r"\\\g<0>", text), "**%s**", " ± %s", "<sup>%s</sup>"
+    lambda text: _MARKDOWN_SPECIALS.sub(r"\\\g<0>", text), "**%s**", "<sup>%s</sup>"
 )
 _LATEX = _Dialect(
     lambda text: text.translate(_LATEX_SPECIALS),
     r"\textbf{%s}",
-    r"{\tiny$\pm$%s}",
     r"\rlap{\textsuperscript{%s}}",
     minus="$-$",
 )

@@ -19,10 +19,12 @@ Curve = list[tuple[int, float]]  # epoch, validation loss
 class Score:
     """One run under one choice of scoring settings."""
 
+    run: str
     model: str
     dataset: str
     recipe: str
     seed: int
+    settings: dict[str, Any]
     settings_hash: str
     changes: dict[str, Any]
     outside_model: bool
@@ -34,6 +36,8 @@ class Score:
     valid_nll: FiniteFloat
     test_nll: FiniteFloat
     test_ci95: FiniteFloat
+    model_source: str | None = None  # a digest, for an outside model
+    finished: str = ""
     curve: Curve = field(default_factory=list)  # of a committed row
     folder: Path | None = None  # of a run
 

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from made_bench.report.cells import Cell, FilledTable, Group, as_words
+from made_bench.config.overrides import as_words
+from made_bench.report.cells import Cell, FilledTable, Group
 from made_bench.report.markup import Entry, Line, Sheet
 from made_bench.report.published import TableRow
 
 LEGEND = (
-    "Nats per test example, the mean over seeds. ± is the 95% interval over test examples; "
-    "the standard deviation over seeds and their number stand apart from it."
+    "Nats per test example, the mean over seeds. The 95% interval is over test examples; "
+    "the standard deviation is over seeds, with their number in brackets."
 )
 
 
@@ -22,6 +23,16 @@ def _mean(group: Group | None, key: str) -> float | None:
 
 def _label(row: TableRow) -> Entry:
     return Entry(row.label if row.model else f"{row.label} (published only)")
+
+
+def _published(cell: Cell, sign: int) -> Entry:
+    return replace(
+        _number(cell.published, sign), notes=[cell.published_note] if cell.published_note else []
+    )
+
+
+def _interval(group: Group | None) -> Entry:
+    return Entry(f"±{group.mean('test_ci95'):.2f}", number=True) if group else Entry()
 
 
 def _spread(group: Group | None) -> Entry:
@@ -52,18 +63,17 @@ def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
         if cell.group is None:
             return Entry(notes=cell.notes)
         nll = cell.group.mean("test_nll")
-        interval = _number(cell.group.mean("test_ci95")).text if detailed else ""
         bold = round(nll, 2) == lowest
-        return replace(_number(nll, sign), bold=bold, interval=interval, notes=cell.notes)
+        return replace(_number(nll, sign), bold=bold, notes=cell.notes)
 
     for row, cells in filled.rows:
-        published = [_number(cell.published, sign) for cell in cells]
+        published = [_published(cell, sign) for cell in cells]
         if not row.model:
-            noted = (replace(e, notes=c.notes) for e, c in zip(published, cells, strict=True))
-            blocks.append([[Entry(row.label), Entry("published only"), *noted]])
+            blocks.append([[Entry(row.label), Entry("published only"), *published]])
             continue
         block = [[Entry(row.label), Entry("ours"), *map(ours, cells, best)]]
         if detailed:
+            block.append([Entry(), Entry("95% interval"), *(_interval(c.group) for c in cells)])
             block.append([Entry(), Entry("s.d. (seeds)"), *(_spread(c.group) for c in cells)])
         if row.nll:
             block.append([Entry(), Entry("published"), *published])
@@ -79,7 +89,7 @@ def _comparison_note(row: TableRow, cell: Cell) -> str:
         state = "One seed."
     else:
         state = f"Mean of {len(cell.group.seeds)} seeds, s.d. {cell.group.seed_deviation:.3f}."
-    return " ".join([state, *cell.notes])
+    return " ".join([state, *cell.notes, cell.published_note or ""]).strip()
 
 
 def comparison(tables: list[FilledTable]) -> Sheet:
@@ -103,21 +113,21 @@ def comparison(tables: list[FilledTable]) -> Sheet:
     return Sheet(["table", "model", "dataset", "published", "ours", "ci95", "gap", "note"], [lines])
 
 
-def other_runs(groups: list[Group]) -> Sheet:
+def other_runs(groups: list[Group], *, detailed: bool) -> Sheet:
     """Runs that fill no cell: on other data, or with another recipe or other settings."""
 
     def line(group: Group) -> Line:
         run = group.first
         return [
-            *map(Entry, (run.data_name, run.data_hash[:6], run.model, run.recipe)),
+            *map(Entry, (run.data_name, run.model, run.recipe)),
             *(_number(group.mean(key), digits=3) for key in ("valid_nll", "test_nll", "test_ci95")),
             _number(len(group.seeds), digits=0),
             _number(group.seed_deviation, digits=3),
             Entry(f"{group.changes} {as_words(run.scoring)}".strip()),
-            Entry(run.data_note),
+            *map(Entry, (run.data_note, run.data_hash, run.run)),
         ]
 
-    header = "data data_hash model recipe valid_nll test_nll ci95 seeds seed_sd settings note"
-    title = "Other runs, by data and validation NLL"
-    legend = "NLL in nats, the mean over seeds; ci95 is the 95% interval over test examples."
-    return Sheet(header.split(), [list(map(line, groups))], title, legend)
+    header = "data model recipe valid_nll test_nll ci95 seeds seed_sd settings note data_hash run"
+    columns = None if detailed else -2
+    lines = [line(group)[:columns] for group in groups]
+    return Sheet(header.split()[:columns], [lines], "Other runs: NLL in nats, the mean over seeds")

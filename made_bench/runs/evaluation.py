@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from made_bench.data.splits import Array, Data
+from made_bench.data.splits import Array, Data, packed
 from made_bench.errors import UserError
 from made_bench.files import write_atomically
 from made_bench.models.base import Model
@@ -21,7 +21,19 @@ def _log_probs(model: Model, data: Data, split: str) -> Array:
     if not math.isfinite(scores.sum()):
         row = np.flatnonzero(~np.isfinite(scores))[0]
         raise UserError(f"row {row} of {split} scored {scores[row]}, so no score was written")
+    if data.binary:
+        _require_normalised(getattr(data, split), scores, split)
     return scores
+
+
+def _require_normalised(rows: Array, scores: Array, split: str) -> None:
+    """Distinct rows cannot be likelier than 1 together. A model that leaks often makes them so."""
+    distinct = np.unique(packed(rows), return_index=True)[1]
+    if (log_total := np.logaddexp.reduce(scores[distinct])) > 1e-3:
+        raise UserError(
+            f"the probabilities of the distinct rows of {split} sum to e^{log_total:.3g}, above 1, "
+            "so no score was written. Check the model with made_bench.check_contract"
+        )
 
 
 def evaluate(

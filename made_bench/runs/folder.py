@@ -14,12 +14,14 @@ from filelock import FileLock, Timeout
 
 from made_bench.errors import UserError
 from made_bench.files import write_atomically
+from made_bench.training.curve import Epoch
 
 FORMAT = 1  # of config.yaml, result.json and the files beside them
 
 Row = dict[str, Any]
 
 SCORE_KEYS = ("scoring", "valid_nll", "test_nll", "test_ci95")
+CELL_KEYS = ("model", "dataset", "recipe", "seed", "data_name", "data_hash")
 
 
 def check_format(record: Any, path: Path | str) -> Row:
@@ -83,7 +85,10 @@ class RunFolder:
         write_atomically(self.config, text)
 
     def read_result(self) -> Row:
-        return self._read(self.result, json.loads)
+        result = self._read(self.result, json.loads)
+        if missing := [key for key in (*SCORE_KEYS, *CELL_KEYS) if key not in result]:
+            raise UserError(f"{self.result} is damaged: it has no {missing[0]}")
+        return result
 
     def write_result(self, result: Row) -> None:
         write_atomically(self.result, json.dumps({"format": FORMAT} | result, indent=2) + "\n")
@@ -91,16 +96,19 @@ class RunFolder:
     def read_curve(self) -> list[dict[str, float]]:
         try:
             lines = csv.DictReader(self.curve.read_text().splitlines())
-            return [{key: float(value) for key, value in line.items()} for line in lines]
-        except (ValueError, TypeError):
-            raise UserError(f"{self.curve} is damaged") from None
+            curve = [{key: float(line[key]) for key in Epoch._fields} for line in lines]
+        except (ValueError, TypeError, KeyError):
+            curve = []
+        if not curve:
+            raise UserError(f"{self.curve} is damaged")
+        return curve
 
     def read_full_run(self) -> list[dict[str, float]]:
         """The epochs after any pretraining."""
         curve = self.read_curve()
         return [epoch for epoch in curve if epoch["stage"] == curve[-1]["stage"]]
 
-    def write_curve(self, header: Sequence[str], epochs: Sequence[Sequence[float]]) -> None:
+    def write_curve(self, epochs: Sequence[Epoch]) -> None:
         text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([header, *epochs])
+        csv.writer(text, lineterminator="\n").writerows([Epoch._fields, *epochs])
         write_atomically(self.curve, text.getvalue())

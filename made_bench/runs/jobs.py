@@ -16,6 +16,7 @@ from made_bench.config.schema import DatasetConfig, Environment, Settings
 from made_bench.data.loading import load_data
 from made_bench.data.splits import Data
 from made_bench.errors import UserError
+from made_bench.files import is_writable
 
 # Raise this when a change makes the same settings train to other weights, rounding aside.
 NUMERICS = 1
@@ -27,6 +28,7 @@ class Job:
     environment: Environment
     config_dir: Path | None
     command: str  # that repeats the job anywhere
+    local_command: str  # that finds it here
     changes: Overrides  # where training differs from the recipe and the cell's preset
     score_test: bool
 
@@ -68,6 +70,10 @@ class Planner:
                 valid = ", ".join(choices(group, self.config_dir))
                 raise UserError(f"choose a {group} with {group}=NAME. Valid: {valid}")
         environment, dataset = environment_of(config), dataset_of(typed, self.config_dir)
+        if not is_writable(Path(environment.results_dir, "runs")):
+            raise UserError(
+                f"cannot write to {environment.results_dir}: choose another results_dir"
+            )
         models.check_model(typed["model"], config["model"])  # a typo should not wait for the data
         binary = self._is_binary(dataset, environment)
         switches = schema.pick(schema.Switches, config)
@@ -84,9 +90,8 @@ class Planner:
             default = {}
         changes = {key: value for key, value in actual.items() if default.get(key, ()) != value}
         portable = {key: value for key, value in typed.items() if not hasattr(environment, key)}
-        return Job(
-            settings, environment, self.config_dir, to_command(portable), changes, self.score_test
-        )
+        commands = to_command(portable), to_command(typed, self.config_dir)
+        return Job(settings, environment, self.config_dir, *commands, changes, self.score_test)
 
     def _settings(self, overrides: Overrides, dataset: DatasetConfig) -> Settings:
         config = compose(overrides, self.config_dir)
@@ -99,7 +104,7 @@ class Planner:
 
 def training_values(settings: Settings) -> Overrides:
     """Every value that shapes training, the seed and the data aside, by its key."""
-    model, scoring = settings.model, models.scoring_of(settings.model)
+    model, scoring = settings.model, models.model_class(settings.model.target).scoring_settings
     optimizer = asdict(settings.optimizer) if settings.optimizer else {"name": "none"}
     return {
         "model._target_": model.target,

@@ -1,6 +1,7 @@
 """One job, from its settings to its row: train or resume, then score."""
 
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ import torch
 from made_bench.config.models import build_model, is_ours, scoring_of, source_digest
 from made_bench.data.splits import Data
 from made_bench.errors import UserError
-from made_bench.files import is_writable
 from made_bench.models.base import Domain, Model
 from made_bench.runs import jobs
 from made_bench.runs.evaluation import evaluate, with_score
@@ -17,7 +17,7 @@ from made_bench.runs.folder import Row, RunFolder, scores_of
 from made_bench.runs.machine import choose_device, isolated, provenance
 from made_bench.runs.weights import load_weights, save_weights
 from made_bench.training.checkpoint import Checkpoint
-from made_bench.training.loop import Epoch, seed_torch, train
+from made_bench.training.loop import seed_torch, train
 
 
 class Outcome(NamedTuple):
@@ -29,8 +29,6 @@ class Outcome(NamedTuple):
 def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
     settings, environment = job.settings, job.environment
     folder = RunFolder(Path(environment.results_dir, "runs", jobs.run_name(settings, data)))
-    if not is_writable(folder.path):
-        raise UserError(f"cannot write to {environment.results_dir}: choose another results_dir")
     device, scoring = choose_device(environment.device), scoring_of(settings.model)
 
     with isolated(device, environment.threads):
@@ -76,7 +74,7 @@ def _train(job: jobs.Job, model: Model, data: Data, folder: RunFolder, bar: bool
     # A repeated run keeps its scores until now. The weights mark training as done, so come last.
     for outdated in (folder.weights, folder.result, *folder.path.glob("test_log_prob*.npy")):
         outdated.unlink(missing_ok=True)
-    folder.write_curve(Epoch._fields, curve)
+    folder.write_curve(curve)
     save_weights(model, folder)
 
 
@@ -109,6 +107,8 @@ def _describe(job: jobs.Job, data: Data, folder: RunFolder) -> Row:
         "settings": jobs.training_values(settings),
         "settings_hash": jobs.settings_hash(settings),
         "outside_model": not is_ours(settings.model.target),
+        "model_source": source_digest(settings.model),
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "data_name": jobs.data_name(settings.dataset),
         "data_hash": data.digest,
         "data_note": data.note,

@@ -43,10 +43,10 @@ def attempt(job: Job, load: Loader, announce: Announcer, *, bar: bool) -> Outcom
         allow_imports_from(job.config_dir)
         outcome = run(job, load(job.settings.dataset, job.environment), bar=bar)
     except (UserError, OSError) as error:
-        return Failure(job.command, describe(error))
+        return Failure(job.local_command, describe(error))
     except Exception as error:  # a bug, perhaps in a user's model: its traceback is wanted
         traceback.print_exc()
-        return Failure(job.command, repr(error))
+        return Failure(job.local_command, repr(error))
     announce(job, outcome)
     return outcome
 
@@ -94,7 +94,7 @@ def launch(
         print(f"launching {len(jobs)} jobs with {name}{where}", file=sys.stderr)
         try:
             returns = plugin.launch([[f"+job={index}"] for index in range(len(jobs))], 0)
-        except RuntimeError as error:  # a worker was killed, or Slurm refused or lost a job
+        except (RuntimeError, ValueError) as error:  # a bad option, or a job killed or lost
             reason = " ".join(str(error).strip().splitlines()[:2])
             raise UserError(f"{name} failed: {reason}\nRepeat the command to resume.") from None
     ends = [returned.return_value for returned in returns]

@@ -6,7 +6,6 @@ off the learning curve. A run resumed from any epoch therefore ends exactly as a
 
 import math
 import time
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,16 +15,9 @@ from made_bench.config.schema import OptimizerConfig, TrainerConfig
 from made_bench.errors import UserError
 from made_bench.models.base import Model
 from made_bench.training.checkpoint import Checkpoint
+from made_bench.training.curve import Epoch
 from made_bench.training.optimizer import Optimizer
 from made_bench.training.progress import Progress
-
-
-class Epoch(NamedTuple):
-    stage: int
-    epoch: int  # from 1 in each stage
-    train_loss: float
-    valid_loss: float
-    seconds: float
 
 
 def seed_torch(*key: int) -> None:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from made_bench.config import schema
+from made_bench.errors import UserError
 from made_bench.kernels import update
 from made_bench.models.base import Model
 
@@ -18,6 +19,8 @@ class Optimizer:
     ) -> None:
         self.config, self.epochs, self.updates_per_epoch = config, epochs, updates
         self.parameters = [p for p in model.parameters() if p.requires_grad]
+        if not self.parameters:
+            raise UserError("this model has no weights to train by gradient: use optimizer=none")
         decayed = {id(p) for p in model.decayed_parameters()}
         rule = self._rule(0)[0]
         self.state = [p.new_zeros(rule.slots, p.numel()) for p in self.parameters]

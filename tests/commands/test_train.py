@@ -31,6 +31,7 @@ def test_a_run_reports_its_own_test_rows(cli, bits):
     assert (result["format"], result["epochs"], result["recipe"]) == (1, 3, "paper")
     assert f"test NLL {nll.mean():.2f} ± " in out
     assert str(folder) in out
+    assert "model.hidden=[8]" in out
     assert "published" not in out
 
 
@@ -82,6 +83,16 @@ def test_compare_pairs_the_test_rows(cli, bits, reals):
     assert "different data" in cli("compare", gaussian, runs[0]).refusal()
 
 
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [(lambda self, x: x.sum(1) * 0 - 1, "above 1"), (lambda self, x: -x.sum(), "shape ()")],
+)
+def test_an_impossible_score_is_never_written(cli, bits, monkeypatch, fault, cause):
+    monkeypatch.setattr("made_bench.models.baselines.ChowLiu.log_prob", fault)
+    assert cause in cli(f"train {bits} model=chow_liu").refusal()
+    assert not results_in()
+
+
 def test_divergence_names_the_epoch_and_writes_no_score(cli, reals):
     assert "in epoch 1" in cli(f"train {reals} {QUICK} model=rnade optimizer.lr=1e30").refusal()
     assert not results_in()
@@ -113,12 +124,19 @@ def test_divergence_names_the_epoch_and_writes_no_score(cli, reals):
         ("model=rnade", "for real values"),
         ("results_dir=bits.npz/results", "cannot write to"),
         ("hydra/launcher=ray", "Valid: basic, joblib"),
+        ("model=mob optimizer=adam", "optimizer=none"),
+        ("model=nade model.hidden=[5,5]", "model=deep_nade"),
+        ("model.hidden=500", "a list, as in [500]"),
+        ("model.hidden=5,6", "write a list as [5,6]"),
+        ("model.hidden.x=7", "Set model.hidden"),
+        ("model.hidden=[10000000000000]", "too large"),
+        ("device=gpu", "Valid: auto, cpu"),
         ("adult", "not of the form key=value"),
     ],
 )
-def test_bad_input_is_named_and_leaves_nothing(cli, bits, reals, words, cause):
+def test_bad_input_is_named_and_gives_no_score(cli, bits, reals, words, cause):
     assert cause in cli(f"train model=made {bits} {words}").refusal()
-    assert not run_folders()
+    assert not results_in()
 
 
 @pytest.mark.parametrize("name", ["a,b=c [1]; é", "${HOME}", "0012"])

@@ -11,6 +11,7 @@ from made_bench.data.splits import cut_fold
 from tests.helpers import correlated_bits
 
 ROWS = correlated_bits(90, 4)
+REALS = np.random.default_rng(0).normal(size=(90, 4))
 SPLITS = dict(zip(("train", "valid", "test"), np.split(ROWS, 3), strict=True))
 
 
@@ -45,7 +46,10 @@ def test_any_way_of_saving_bits_is_the_same_data(path, dtype):
         ({"train": ROWS.reshape(90, 2, 2)}, "rows x columns"),
         ({"test": np.where(ROWS, np.nan, 0)}, r"test\[0, \d\] is nan|test\[\d+, \d\] is nan"),
         ({"test": ROWS * 2}, "train is binary, but test"),
-        ({"train": ROWS * 255}, "column 0 takes only 2"),
+        ({"train": ROWS * 255}, "only 0 and 255: recode"),
+        ({"train": np.c_[REALS[:, :3], ROWS[:, 0]]}, "column 3 takes only 2"),
+        ({"train": REALS.clip(min=0)}, r"column 0 is 0 in \d+% of the rows"),
+        ({"train": REALS[:, [0, 1, 2, 2]]}, "column [23] is a linear function"),
         ({"train": ROWS.astype(str)}, "not numbers"),
         ({"train": ROWS.astype(object)}, "damaged"),  # a pickle, which is never run
     ],

@@ -14,6 +14,8 @@ def add_run(**changes):
     """A made-up row: by default, MADE's cell on adult."""
     row = {
         "format": 1,
+        "run": "made-up",
+        "settings": {"trainer.batch_size": 100},
         "model": "made",
         "dataset": "adult",
         "recipe": "paper",
@@ -58,8 +60,7 @@ def test_cells_have_the_papers_layout_and_sign(cli):
         ["nade_table2", "MADE", "adult", "-13.12", "-13.200", "0.500", "0.080", note],
     ]
     markdown = Path("results/tables/made_table4.md").read_text()
-    assert "**13.20** ± 0.50" in markdown
-    assert "0.28 (2)" in markdown
+    assert all(text in markdown for text in ("**13.20**", "±0.50", "0.28 (2)"))
 
 
 def test_validation_chooses_between_candidates(cli):
@@ -74,7 +75,7 @@ def test_validation_chooses_between_candidates(cli):
     "other",
     [
         {"recipe": "short"},
-        {"changes": {"trainer.max_epochs": 2}, "settings_hash": "b"},
+        {"settings": {"trainer.max_epochs": 2}, "settings_hash": "b"},
         {"data_published": False, "data_hash": "e"},
         {"outside_model": True, "settings_hash": "b"},
         {"scoring": {"orderings": 2}},
@@ -92,10 +93,32 @@ def test_other_runs_neither_fill_a_cell_nor_join_its_mean(cli, other):
 
 
 def test_runs_on_two_copies_of_a_set_are_not_averaged(cli):
-    add_run()
-    add_run(seed=1, data_hash="e", data_note="Another cut.", valid_nll=1.0, test_nll=1.0)
+    add_run(dataset="web")
+    add_run(dataset="web", seed=1, data_hash="e", data_note="Cut.", valid_nll=1.0, test_nll=1.0)
     cli("tables").ok()
-    assert cell("MADE") == "21.00"
+    assert cell("MADE", "web") == "21.00"
+
+
+def test_the_published_rows_in_another_order_are_the_same_set(cli):
+    add_run()
+    add_run(seed=1, data_hash="e", test_nll=23.0)
+    cli("tables").ok()
+    assert cell("MADE") == "22.00"
+
+
+def test_an_outside_models_row_is_of_its_latest_source(cli):
+    mine = {"model": "mine", "outside_model": True}
+    add_run(**mine, model_source="fixed", finished="2027-01-02")
+    add_run(
+        **mine,
+        model_source="leaky",
+        finished="2027-01-01",
+        settings_hash="b",
+        valid_nll=1.0,
+        test_nll=1.0,
+    )
+    cli("tables").ok()
+    assert cell("mine") == "21.00"
 
 
 def test_own_runs_join_the_committed_rows_or_stand_alone(cli):
@@ -107,7 +130,8 @@ def test_own_runs_join_the_committed_rows_or_stand_alone(cli):
     cli("tables").ok()
     assert cell("MADE") == "15.00"
     cli("tables --own").ok()
-    assert cell("MADE") == "20.00"
+    assert "MADE,20.00," in Path("results/own/tables/made_table4.csv").read_text()
+    assert cell("MADE") == "15.00"
 
 
 @pytest.mark.parametrize("damage", ["", "{", "[]", '{"format": 1}', '{"format": 99}', None])
@@ -139,6 +163,7 @@ def test_users_text_stays_text(cli):
 def test_a_sweep_is_tabulated_without_torch_or_data(cli, bits):
     cli(f"train -m {bits} {QUICK} model=made,nade seed=0,1").ok()
     Path("bits.npz").unlink()
+    (run_folders()[2] / "curve.csv").write_text("a,b\n1,2\n")
     script = "import sys, made_bench.cli as c; c.main(['tables']); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
     assert sorted((line["model"], line["seeds"]) for line in read("other_runs")) == [

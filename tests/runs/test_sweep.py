@@ -66,6 +66,15 @@ def test_sweep_configs_expand_to_valid_jobs(cli, bits, sweep, model, points):
     assert len(set(out.split("---\n"))) == points
 
 
+def test_a_search_takes_the_users_own_grid(cli, bits):
+    Path("mine/sweep").mkdir(parents=True)
+    Path("mine/sweep/grid.yaml").write_text("chow_liu:\n  - model.alpha: [1e-3, 1]\n")
+    line = f"search {bits} model=chow_liu sweep=grid --config-dir mine results_dir=there"
+    assert "results_dir=there" in cli(line).ok().splitlines()[-1]
+    assert sorted(result["settings"]["model.alpha"] for result in results_in("there")) == [1e-3, 1]
+    assert "cannot rerun" in cli(f"{line} rerun=true").refusal()
+
+
 def test_an_outside_model_trains_and_an_edit_makes_a_new_run(cli, bits):
     shutil.copytree(ROOT / "examples", "mine")
     line = f"train {bits} --config-dir mine model=gru model.units=4 trainer.max_epochs=2"
