@@ -4,5 +4,5 @@ connect4: {optimizer.lr: 0.016, trainer.updates_per_epoch: 100}
 dna: {trainer.updates_per_epoch: 100}
 mushrooms: {optimizer.lr: 0.016, trainer.updates_per_epoch: 100}
 nips: {optimizer.lr: 0.00025, trainer.updates_per_epoch: 100}
-ocr_letters: {}
+ocr_letters: {optimizer.lr: 0.008}
 web: {trainer.updates_per_epoch: 100}

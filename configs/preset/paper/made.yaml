@@ -1,6 +1,8 @@
 # Chosen on validation from results/trials.csv by scripts/publish.py.
 adult: {}
-connect4: {}
+connect4:
+  model.activation: softplus
+  model.hidden: [500, 500]
 dna:
   model.activation: softplus
   model.hidden: [500, 500]
@@ -9,4 +11,5 @@ mushrooms: {model.activation: softplus}
 nips:
   model.activation: softplus
   model.hidden: [500, 500]
-ocr_letters: {}
+ocr_letters: {model.activation: softplus}
+web: {}
