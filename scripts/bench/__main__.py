@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 import torch
 
 from made_bench.runs.machine import choose_device, provenance
-from scripts.bench import cases, inputs
+from scripts.bench import cases, commands, inputs
 from scripts.bench.cases import Contenders, Setup
 
-MAX_ROUNDS, SECONDS_PER_CASE = 7, 4.0
+MAX_ROUNDS, SECONDS_PER_CASE = 7, 3.0
 
 NADE = "model=nade optimizer.lr=0.01"
 RNADE = "model=rnade optimizer.schedule=constant optimizer.weight_decay=0 optimizer.lr=0.001"
@@ -82,10 +82,12 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--wide", action="store_true", help="use the data that was not tuned on")
     parser.add_argument("--only", default="", help="a part of the name of the work or the data")
+    parser.add_argument("--commands", action="store_true", help="time whole commands instead")
     arguments = parser.parse_args()
     torch.set_num_threads(arguments.threads)
     print(provenance(choose_device(arguments.device)), end="\n\n")
-    for line in lines(arguments.only, arguments.wide, arguments.device):
+    kernels = lines(arguments.only, arguments.wide, arguments.device)
+    for line in commands.lines() if arguments.commands else kernels:
         print(line, flush=True)
 
 
