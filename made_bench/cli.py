@@ -1,11 +1,14 @@
 """The `made-bench` command. Each subcommand is imported only when it runs, so help is quick."""
 
 import argparse
+import gc
 import os
 import sys
 import textwrap
+from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn
 
 from made_bench.config.catalogue import choices
@@ -90,6 +93,17 @@ def _folder(text: str) -> Path:
     return path.resolve()
 
 
+@cache
+def _import(command: str) -> ModuleType:
+    """Importing torch makes many objects that never die, so the collector is kept off them."""
+    gc.disable()
+    try:
+        return import_module(f"made_bench.commands.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: list[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if command in ("-h", "--help", "help"):
@@ -102,7 +116,7 @@ def main(argv: list[str] | None = None) -> int:
         if command not in COMMANDS:
             raise UserError(f"unknown command '{command}'. Valid: {', '.join(COMMANDS)}")
         arguments = _parser(command).parse_intermixed_args(rest)
-        import_module(f"made_bench.commands.{command}").main(arguments)
+        _import(command).main(arguments)
     except BrokenPipeError:  # the reader of our output, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

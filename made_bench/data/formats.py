@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.metadata import distribution
 from pathlib import Path
 
 import h5py
@@ -88,9 +89,10 @@ def read_upstream(dataset: DatasetConfig, paths: list[Path]) -> list[Array]:
 
 def read_digits() -> list[Array]:
     """scikit-learn's 8 x 8 digits, of grey levels 0 to 16, cut at 8."""
-    from sklearn.datasets import load_digits  # slow to import, and needed only here
-
-    return np.split(_shuffle(load_digits().data >= 8), [-600, -300])
+    # From its file, since importing scikit-learn would be a third of a short run's time.
+    path = distribution("scikit-learn").locate_file("sklearn/datasets/data/digits.csv.gz")
+    pixels = np.loadtxt(str(path), delimiter=",")[:, :-1]
+    return np.split(_shuffle(pixels >= 8), [-600, -300])
 
 
 def _shuffle(rows: Array) -> Array:

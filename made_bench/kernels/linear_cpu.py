@@ -1,7 +1,7 @@
 """Numba implementation of `linear`: input i feeds the outputs from `first[i]` on.
 
 Work is cut into panels of outputs (or of inputs, for their gradient). A panel visits only the
-rows of the weight matrix that reach it, and is dealt whole to one worker, so results do not
+rows of the weight matrix that reach it, and no sum is split between workers, so results do not
 depend on the number of threads.
 """
 
@@ -9,7 +9,7 @@ import numpy as np
 from numba import prange
 
 from made_bench.kernels.jit import Floats, Indices, jit, kernel
-from made_bench.kernels.panels import multiply, new_panel, share
+from made_bench.kernels.panels import block, multiply, new_panel, share
 from made_bench.kernels.simd import (
     WIDTH,
     if_less,
@@ -103,8 +103,13 @@ def _input_gradient(dy: Floats, weight: Floats, first: Indices, dx: Floats, colu
 def forward(
     x: Floats, weight: Floats, bias: Floats, first: Indices, relu: bool, y: Floats, workers: int
 ) -> None:
+    # With rows enough to pay for a panel each, workers take rows: equal work, and each finds
+    # the layer below in its own cache.
+    by_rows = len(x) >= WIDTH * workers
     for worker in prange(workers):
-        _forward(x, weight, bias, first, relu, y, share(worker, workers, y.shape[1]))
+        start, stop = block(worker, workers, len(x)) if by_rows else (0, len(x))
+        columns = share(0, 1, y.shape[1]) if by_rows else share(worker, workers, y.shape[1])
+        _forward(x[start:stop], weight, bias, first, relu, y[start:stop], columns)
 
 
 @kernel

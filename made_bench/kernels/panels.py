@@ -76,3 +76,9 @@ def _multiply(matrix: Floats, panel: Floats, product: Floats, lanes: int) -> Non
 def share(worker: int, workers: int, columns: int) -> range:
     """The first columns of a worker's panels, dealt in turn because their costs grow or shrink."""
     return range(np.int64(worker) * WIDTH, columns, workers * WIDTH)
+
+
+@jit
+def block(worker: int, workers: int, rows: int) -> tuple[int, int]:
+    """Where a worker's rows start and stop."""
+    return rows * int(np.int64(worker)) // workers, rows * int(np.int64(worker) + 1) // workers

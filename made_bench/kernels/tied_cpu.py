@@ -9,7 +9,7 @@ from numba import prange
 from numpy.typing import NDArray
 
 from made_bench.kernels.jit import Floats, inline, jit, kernel
-from made_bench.kernels.panels import cut_panel, multiply, new_panel, paste_panel, share
+from made_bench.kernels.panels import block, cut_panel, multiply, new_panel, paste_panel, share
 from made_bench.kernels.simd import (
     WIDTH,
     Vector,
@@ -42,10 +42,10 @@ def _through_activation(dh: Vector, h: Vector, sigmoid: bool) -> Vector:
 
 
 @jit
-def _copy_rows(matrix: Floats, start: int, stop: int, block: Floats) -> None:
+def _copy_rows(matrix: Floats, start: int, stop: int, copy: Floats) -> None:
     for row in range(start, min(stop, len(matrix))):
         for column in range(0, matrix.shape[1], WIDTH):
-            store(block, row - start, column, read(matrix, row, column))
+            store(copy, row - start, column, read(matrix, row, column))
 
 
 @jit
@@ -173,8 +173,8 @@ def _dense_backward(
 @kernel
 def forward(x: Floats, layer: Layer, sigmoid: bool, workers: int, y: Floats) -> None:
     for worker in prange(workers):
-        stop = len(x) * np.int64(worker + 1) // workers
-        for start in range(len(x) * np.int64(worker) // workers, stop, ROW_BLOCK):
+        first, stop = block(worker, workers, len(x))
+        for start in range(first, stop, ROW_BLOCK):
             end = min(start + ROW_BLOCK, stop)
             _forward(x[start:end], layer, sigmoid, y[start:end])
 

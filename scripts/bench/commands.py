@@ -1,11 +1,9 @@
 """Whole commands as users run them: seconds and peak memory, start-up included."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,18 +13,17 @@ from scripts.publish import read_rows
 
 RUNS = 2000
 ONE_EPOCH = "trainer.max_epochs=1 threads=1"
-SWEEP = "train -m model=nade dataset=adult seed=0,1,2,3,4,5 trainer.max_epochs=150 trainer.patience=null"
+SWEEP = "train -m model=nade dataset=adult seed=0,1 trainer.max_epochs=600 trainer.patience=null"
 
 
-def measure(*words: str) -> str:
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(words)}")
-    return f"{time.perf_counter() - started:.2f} | {usage.ru_maxrss / 1024:.0f}"
+# Run by a fresh interpreter, since a child's peak memory starts from its parent's.
+MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(f"{time.perf_counter() - started:.2f} | {peak / 1024:.0f}", end="")
+"""
 
 
 def _copies_of_committed_rows(results: Path) -> None:
@@ -51,7 +48,8 @@ def lines() -> Iterator[str]:
 
         def line(words: str, title: str = "", results: str = "") -> str:
             folder = f"results_dir={results or tempfile.mkdtemp(dir=scratch)}"
-            figures = measure("-m", "made_bench", *words.split(), folder)
+            command = [sys.executable, "-m", "made_bench", *words.split(), folder]
+            figures = subprocess.check_output([sys.executable, "-c", MEASURE, *command], text=True)
             return f"| {title or f'`{words}`'} | {figures} |"
 
         yield line("--help")
@@ -68,5 +66,5 @@ def lines() -> Iterator[str]:
             yield line(f"train model=nade {data} {ONE_EPOCH}", title)
         for words in ("threads=1", "hydra/launcher=joblib"):
             yield line(
-                f"{SWEEP} {words}", f"six runs of `nade` on adult, 150 epochs each, `{words}`"
+                f"{SWEEP} {words}", f"two runs of `nade` on adult, 600 epochs each, `{words}`"
             )

@@ -3,9 +3,11 @@ import os
 import h5py
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 from made_bench import UserError
 from made_bench.config.schema import DatasetConfig
+from made_bench.data.formats import read_digits
 from made_bench.data.loading import load_data
 from made_bench.data.splits import cut_fold
 from tests.helpers import correlated_bits
@@ -66,6 +68,11 @@ def test_missing_arrays_and_truncated_files_are_named(path):
     os.truncate(save(path, **SPLITS), 300)
     with pytest.raises(UserError, match="is damaged"):
         load(path)
+
+
+def test_digits_are_scikit_learns():
+    ours = np.concatenate(read_digits())
+    assert sorted(ours.tolist()) == sorted((load_digits().data >= 8).tolist())
 
 
 def test_the_ten_folds_test_every_row_once_and_never_train_on_it():

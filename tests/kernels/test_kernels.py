@@ -102,10 +102,11 @@ def test_a_nan_weight_is_not_hidden(activation):
     assert linear(x, W, None, relu=True)[1, 0].isnan()
 
 
-def test_results_do_not_depend_on_the_thread_count():
+@pytest.mark.parametrize("rows", [21, 131])
+def test_results_do_not_depend_on_the_thread_count(rows):
     torch.manual_seed(0)
     tied = tied_tensors(101, 70, 300, 1, per_position=False, binary=True)
-    dense = [torch.randn(shape, requires_grad=True) for shape in [(101, 200), (200, 300), (300,)]]
+    dense = [torch.randn(shape, requires_grad=True) for shape in [(rows, 200), (200, 300), (300,)]]
 
     def results(threads):
         with isolated(torch.device("cpu"), threads):
