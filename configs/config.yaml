@@ -8,7 +8,7 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-recipe: paper
+recipe: paper  # tuned, for dataset=file
 preset: true  # false: the recipe alone, without the setting that was chosen for the cell
 seed: 0
 
@@ -17,6 +17,7 @@ trainer:
   updates_per_epoch: null  # null: one pass over the training rows
   max_epochs: null
   patience: 30  # epochs without a better validation loss
+  average: null  # the decay, per update, of a moving average of the weights, which is what is kept
 
 # The rest is no part of a run's identity.
 results_dir: results

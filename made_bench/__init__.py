@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Any
 from made_bench.errors import UserError
 
 if TYPE_CHECKING:
+    from made_bench.inference.trained import fit, load
     from made_bench.models.base import Domain, Model
     from made_bench.models.contract import check_contract
-    from made_bench.trained import load
 
-__all__ = ["Domain", "Model", "UserError", "check_contract", "load"]
+__all__ = ["Domain", "Model", "UserError", "check_contract", "fit", "load"]
 
 # Imported on first use, so that `--help` and the report do not wait for torch.
 _HOMES = {
     "Domain": "models.base",
     "Model": "models.base",
     "check_contract": "models.contract",
-    "load": "trained",
+    "fit": "inference.trained",
+    "load": "inference.trained",
 }
 
 

@@ -22,14 +22,25 @@ COMMANDS = {
     ),
     "search": ("model=NAME dataset=NAME [sweep=NAME] [KEY=A,B ...]", "rank a grid on validation"),
     "evaluate": ("RUN ... [KEY=VALUE ...]", "score a finished run again, e.g. with more orderings"),
+    "score": ("RUN FILE -o scores.csv [KEY=VALUE ...]", "give each row's log-probability"),
+    "sample": ("RUN -n 100 -o samples.csv [KEY=VALUE ...]", "draw new rows, or a picture of them"),
+    "impute": ("RUN FILE -o filled.csv [KEY=VALUE ...]", "fill a table's missing cells"),
     "compare": ("RUN RUN", "give the paired difference in test NLL, with its interval"),
     "data": ("[NAME ... | --all] [data_dir=DIR]", "list the named data sets, or download some"),
     "tables": ("[--own] [results_dir=DIR]", "collect results into the papers' tables"),
 }
 
+# What each can write.
+INFERENCE = {
+    "score": ".csv, .tsv or .parquet",
+    "sample": ".csv, .tsv, .parquet, .npy or .png",
+    "impute": ".csv, .tsv, .parquet, .npy or .png",
+}
+
 EXAMPLES = """examples:
   made-bench train model=made dataset=digits
   made-bench train model=nade dataset=adult optimizer=adam model.hidden=[200] seed=1
+  made-bench train dataset=file dataset.path=patients.csv
   made-bench train -m model=made,nade dataset=adult,dna seed=0,1,2 hydra/launcher=joblib
   made-bench train model=made dataset=adult --cfg job    # show every key and its value"""
 
@@ -76,7 +87,9 @@ def _parser(command: str) -> argparse.ArgumentParser:
     if trains:
         parser.add_argument("-m", "--multirun", action="store_true", help="sweep over KEY=A,B")
         parser.add_argument("-c", "--cfg", choices=["job"], help="print the config; do not train")
-    if trains or command == "evaluate":
+    if command in INFERENCE:
+        _add_inference_options(parser, command)
+    if trains or command in ("evaluate", *INFERENCE):
         parser.add_argument(
             "-cd", "--config-dir", type=_folder, help="a folder of your own configs"
         )
@@ -87,8 +100,31 @@ def _parser(command: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _add_inference_options(parser: argparse.ArgumentParser, command: str) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=_path, help=f"{INFERENCE[command]}; by default, standard output")
+    if command == "score":
+        add(
+            "--brief",
+            action="store_true",
+            help="leave out the percentile and the surprising column",
+        )
+    else:
+        add("--seed", type=int, help="0 by default")
+    if command == "sample":
+        add("-n", type=int, default=100, help="how many rows; 100 by default")
+        add("--given", action="append", default=[], metavar="COLUMN=VALUE", help="condition on it")
+    if command == "impute":
+        add("--draws", type=int, metavar="K", help="K random completions, not the best guess")
+        add("--probabilities", action="append", default=[], metavar="COLUMN", help="of its labels")
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
 def _folder(text: str) -> Path:
-    if not (path := Path(text).expanduser()).is_dir():
+    if not (path := _path(text)).is_dir():
         raise argparse.ArgumentTypeError(f"{text} is not a folder")
     return path.resolve()
 

@@ -1,6 +1,6 @@
 # UCI Adult (Becker and Kohavi), binarised by Platt 1998.
 format: text
-separator: ','
+sep: ','
 url: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/adult
 checksums:
   adult.train.data: git:101be82a729802294177e86594095fa14fc5d5ca

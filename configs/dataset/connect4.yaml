@@ -1,6 +1,6 @@
 # UCI Connect-4 (Tromp).
 format: text
-separator: ','
+sep: ','
 url: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/connect4
 checksums:
   connect4.train.data: git:93b42c60aeca67df76fd821ef0ae5b8ceb8b8b01

@@ -1,6 +1,6 @@
 # UCI Mushroom.
 format: text
-separator: ','
+sep: ','
 url: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/mushrooms
 checksums:
   mushrooms.train.data: git:563ba3a28eb60c63fc39b46134d5914738e7a09e

@@ -1,6 +1,6 @@
 # Words in the papers of NIPS 0-12 (Roweis).
 format: text
-separator: ','
+sep: ','
 url: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/nips
 checksums:
   nips.train.data: git:583d8a180c2851793724e6d93f701966a079c817

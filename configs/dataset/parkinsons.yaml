@@ -1,7 +1,7 @@
 # UCI Parkinsons Telemonitoring (Tsanas and Little 2009, CC BY 4.0). The paper does not list its
 # columns. These follow its rule: no discrete ones, and one of each pair correlated above 0.98.
 format: csv
-separator: ','
+sep: ','
 columns: [3, 4, 5, 7, 9, 10, 12, 14, 15, 16, 17, 18, 19, 20, 21]
 url: https://archive.ics.uci.edu/ml/machine-learning-databases/parkinsons/telemonitoring
 checksums:

@@ -1,6 +1,6 @@
 # Reuters RCV1 (Lewis et al. 2004).
 format: text
-separator: ','
+sep: ','
 url: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/rcv1
 checksums:
   rcv1.train.data: git:25ee49d9df5566669d5994db5acf32844d8f4f7b

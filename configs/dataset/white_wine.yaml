@@ -1,6 +1,6 @@
 # UCI Wine Quality, white (Cortez et al. 2009, CC BY 4.0), without the grade.
 format: csv
-separator: ';'
+sep: ';'
 columns: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
 url: https://archive.ics.uci.edu/ml/machine-learning-databases/wine-quality
 checksums:

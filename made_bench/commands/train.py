@@ -18,7 +18,7 @@ from made_bench.runs.sweep import Failure, launch
 
 def main(arguments: Namespace) -> None:
     grid, launcher = parse_words(arguments.words)
-    planner = Planner(arguments.config_dir)
+    planner = Planner(arguments.config_dir, report_to=sys.stderr if arguments.cfg else None)
     if arguments.multirun or launcher or arguments.cfg:
         report_failures(sweep(planner, overrides.expand(grid), launcher, arguments)[1])
         return

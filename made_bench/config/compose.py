@@ -1,6 +1,7 @@
 """Composing configs with Hydra."""
 
 import copy
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -15,7 +16,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from made_bench.config import schema
 from made_bench.config.catalogue import CONFIGS, choices
-from made_bench.config.overrides import PATH_KEYS, Overrides, to_word
+from made_bench.config.overrides import PATH_KEYS, WORD_LIST_KEYS, Overrides, to_word
 from made_bench.errors import UserError
 
 GROUPS = ("model", "dataset", "optimizer")
@@ -76,7 +77,7 @@ def compose(overrides: Overrides, config_dir: Path | None = None) -> dict[str, A
     with _short_errors():
         config = OmegaConf.create(tree)
         for key, value in overrides.items():
-            if key not in GROUPS:
+            if key not in GROUPS and not key.startswith("dataset."):  # see dataset_of
                 literal = key in PATH_KEYS and value
                 OmegaConf.update(config, key, value.replace("${", r"\${") if literal else value)
         resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
@@ -88,13 +89,30 @@ def environment_of(config: dict[str, Any]) -> schema.Environment:
 
 
 def dataset_of(overrides: Overrides, config_dir: Path | None = None) -> schema.DatasetConfig:
-    """The chosen data set. It takes only the keys that its config has."""
-    name = {"dataset": overrides["dataset"]}
-    own = {key: value for key, value in overrides.items() if key.startswith("dataset.")}
-    offered = compose(name, config_dir)["dataset"]
+    """The chosen data set. It takes only the keys that its config has, and those as typed."""
+    own = {k.partition(".")[2]: value for k, value in overrides.items() if k.startswith("dataset.")}
+    offered = compose({"dataset": overrides["dataset"]}, config_dir)["dataset"]
     for key in own:
-        schema.require_known("key", key.split(".")[1], offered, "dataset.")
-    values = compose(name | own, config_dir)["dataset"] | {"name": overrides["dataset"]}
+        schema.require_known("key", key, offered, "dataset.")
+    values = offered | own | {"name": overrides["dataset"]}
     if "fold" in offered and values["fold"] is None:
         raise UserError("dataset.fold must be a number from 0 to 9")
     return schema.check(schema.DatasetConfig, values, "dataset.")
+
+
+def full_keys(groups: Overrides, keys: dict[str, Any]) -> Overrides:
+    """`groups` and Python's keyword arguments, which may leave out a key's section."""
+    config, typed = compose(groups), dict(groups)
+    config["optimizer"] = schema.keys_of(*schema.OPTIMIZERS.values())
+    for key, value in keys.items():
+        if key not in ROOT_KEYS and "." not in key:
+            sections = [section for section in (*GROUPS, "trainer") if key in config[section]]
+            key = f"{sections[0]}.{key}" if len(sections) == 1 else key
+        if key in WORD_LIST_KEYS:
+            value = [str(word) for word in ([value] if isinstance(value, str | int) else value)]
+        elif isinstance(value, os.PathLike):
+            value = os.fspath(value)
+        elif isinstance(value, tuple):
+            value = list(value)
+        typed[key] = value.tolist() if hasattr(value, "tolist") else value
+    return typed

@@ -17,7 +17,10 @@ from made_bench.errors import UserError
 Overrides = dict[str, Any]  # values by dotted key
 
 # Taken as typed: Hydra's grammar would trip on a space, a bracket or an accent, and sweep a comma.
-PATH_KEYS = ("results_dir", "data_dir", "dataset.path", "mirror")
+PATH_KEYS = ("results_dir", "data_dir", "mirror", "dataset.path", "dataset.valid", "dataset.test")
+TEXT_KEYS = (*PATH_KEYS, "dataset.sep", "dataset.decimal", "dataset.encoding", "dataset.array")
+# Lists of users' own words, likewise. Only a word with a comma or a quote in it needs quotes.
+WORD_LIST_KEYS = ("dataset.real", "dataset.categorical", "dataset.drop", "dataset.missing")
 
 
 def parse(words: Iterable[str]) -> dict[str, list[Any]]:
@@ -27,7 +30,10 @@ def parse(words: Iterable[str]) -> dict[str, list[Any]]:
         key, equals, text = word.lstrip("+").partition("=")
         if not equals or key.startswith("~"):
             raise UserError(f"'{word}' is not of the form key=value")
-        if key in PATH_KEYS:
+        if key in WORD_LIST_KEYS:
+            values[key] = [_word_list(word, text)]
+            continue
+        if key in TEXT_KEYS:
             quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
             path = os.path.expanduser(text[1:-1] if quoted else text)
             values[key] = [None if text == "null" else path]
@@ -42,6 +48,16 @@ def parse(words: Iterable[str]) -> dict[str, list[Any]]:
             raise UserError(f"'{word}' has no values")
         values[key] = [override._convert_value(value) for value in found]
     return values
+
+
+def _word_list(word: str, text: str) -> list[str]:
+    bracketed = text.startswith("[") and text.endswith("]")
+    lexer = shlex.shlex(text[1:-1] if bracketed else text, posix=True)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = ",", True, ""
+    try:
+        return [item.strip() for item in lexer]
+    except ValueError:
+        raise UserError(f"cannot read '{word}': a quote is not closed") from None
 
 
 def expand(grid: dict[str, list[Any]]) -> list[Overrides]:
@@ -59,7 +75,9 @@ def single(grid: dict[str, list[Any]], remedy: str = "give one") -> Overrides:
 
 def to_word(key: str, value: Any) -> str:
     """The override as a user would type it."""
-    return f"{key}={value if key in PATH_KEYS and value is not None else _to_text(value)}"
+    if key in WORD_LIST_KEYS:
+        return f"{key}=[{','.join(map(shlex.quote, value or []))}]"
+    return f"{key}={value if key in TEXT_KEYS and value is not None else _to_text(value)}"
 
 
 def as_words(overrides: Overrides) -> str:

@@ -1,5 +1,6 @@
 """The type and range of every key. Default values are in configs/, and only there."""
 
+import codecs
 import dataclasses
 import json
 from collections.abc import Iterable, Mapping
@@ -7,14 +8,30 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+)
 
 from made_bench.errors import UserError
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Section = TypeVar("Section")
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError("no such encoding; try cp1252, latin-1 or utf-16") from None
 
 
 @dataclass(frozen=True)
@@ -65,6 +82,7 @@ class TrainerConfig:
     updates_per_epoch: PositiveInt | None
     max_epochs: PositiveInt | None
     patience: PositiveInt | None
+    average: Fraction | None
 
 
 @dataclass(frozen=True)
@@ -77,10 +95,23 @@ class DatasetConfig:
     fold: Annotated[int, Field(ge=0, le=9)] | None = None
     url: str | None = None
     checksums: dict[str, str] | None = None  # by file name
-    separator: str | None = None
     columns: list[int] | None = None
     shape: list[int] | None = None  # the rows of each split, then D
     fingerprint: str | None = None
+    image: Annotated[list[PositiveInt], Field(min_length=2, max_length=2)] | None = None
+    valid: str | None = None
+    test: str | None = None
+    split_seed: Seed = 0
+    real: list[str] | None = None
+    categorical: list[str] | None = None
+    drop: list[str] | None = None
+    missing: list[str] | None = None
+    array: str | None = None
+    sep: str | None = None
+    header: bool | None = None
+    skip: NonNegativeInt | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
 
 
 @dataclass(frozen=True)
@@ -121,7 +152,7 @@ class Switches:
 
     recipe: str
     preset: bool
-    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    seed: Seed
 
 
 def keys_of(*kinds: Any) -> list[str]:

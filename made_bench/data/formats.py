@@ -11,16 +11,18 @@ import h5py
 import numpy as np
 
 from made_bench.config.schema import DatasetConfig
-from made_bench.data.splits import SPLITS, Array
+from made_bench.data.encoding import Array
+from made_bench.data.splits import SPLITS
 from made_bench.errors import UserError
 from made_bench.files import write_atomically
 
+ARCHIVES = (".npz", ".h5", ".hdf5")
 CACHE_FORMAT = 1
 SHUFFLE_SEED = 0  # for the sets that come with no published split
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     path.open("rb").close()  # so that a missing or forbidden file is reported as that
     try:
         yield
@@ -36,13 +38,18 @@ def _require(path: Path, keys: Sequence[str], found: Sequence[str]) -> None:
         raise UserError(f"{path} has no array named {', '.join(missing)}. It has: {has}")
 
 
+def array_names(path: Path) -> list[str]:
+    with reading(path), path.open("rb") as stream:
+        if path.suffix.lower() == ".npz":
+            return list(np.lib.npyio.NpzFile(stream).files)
+        with h5py.File(stream, "r") as file:
+            return list(file)
+
+
 def read_arrays(path: Path, keys: Sequence[str]) -> tuple[list[Array], str]:
     """The named arrays of an .npz or HDF5 file, and the file's note."""
-    suffix = path.suffix.lower()
-    if suffix not in (".npz", ".h5", ".hdf5"):
-        raise UserError(f"{path}: the file must be an .npz or .h5 with {', '.join(keys)}")
-    with _reading(path):
-        if suffix == ".npz":
+    with reading(path):
+        if path.suffix.lower() == ".npz":
             with warnings.catch_warnings(), path.open("rb") as stream:
                 warnings.filterwarnings("ignore", "Reading `.npy` or `.npz` file required")
                 archive = np.lib.npyio.NpzFile(stream)
@@ -78,11 +85,11 @@ def read_upstream(dataset: DatasetConfig, paths: list[Path]) -> list[Array]:
 
     if dataset.format == "text":
         return [
-            read_csv(path, sep=dataset.separator, header=None, dtype=np.uint8).to_numpy()
+            read_csv(path, sep=dataset.sep, header=None, dtype=np.uint8).to_numpy()
             for path in paths
         ]
     table = read_csv(
-        paths[0], sep=dataset.separator, usecols=dataset.columns, float_precision="round_trip"
+        paths[0], sep=dataset.sep, usecols=dataset.columns, float_precision="round_trip"
     )
     return [_shuffle(table.to_numpy())]
 
@@ -92,7 +99,7 @@ def read_digits() -> list[Array]:
     # From its file, since importing scikit-learn would be a third of a short run's time.
     path = distribution("scikit-learn").locate_file("sklearn/datasets/data/digits.csv.gz")
     pixels = np.loadtxt(str(path), delimiter=",")[:, :-1]
-    return np.split(_shuffle(pixels >= 8), [-600, -300])
+    return np.split(_shuffle(pixels >= 8).view(np.uint8), [-600, -300])
 
 
 def _shuffle(rows: Array) -> Array:

@@ -1,24 +1,19 @@
 """From a data set's config to its splits."""
 
-from pathlib import Path
-
 from made_bench.config.schema import DatasetConfig, Environment
 from made_bench.data import formats
-from made_bench.data.splits import SPLITS, Data, cut_fold, fingerprint, prepare
+from made_bench.data.splits import Data, cut_fold, fingerprint, prepare
 from made_bench.data.store import Store
 from made_bench.errors import UserError
 
 
 def load_data(dataset: DatasetConfig, environment: Environment) -> Data:
     if dataset.format == "digits":
-        return prepare(formats.read_digits(), dataset.name, note="", published=False)
+        return prepare(formats.read_digits(), dataset.image, note="", published=False)
     if dataset.format == "file":
-        if not dataset.path:
-            raise UserError(
-                "dataset=file needs dataset.path: an .npz or .h5 with train, valid, test"
-            )
-        arrays, note = formats.read_arrays(Path(dataset.path), SPLITS)
-        return prepare(arrays, dataset.path, note=note, published=False)
+        from made_bench.tabular.loading import load_files  # pandas is slow to import
+
+        return load_files(dataset)
 
     arrays, note = Store(dataset, environment).read()
     shape = [*map(len, arrays), arrays[0].shape[1]]
@@ -27,5 +22,7 @@ def load_data(dataset: DatasetConfig, environment: Environment) -> Data:
         note = f"These are not the published rows of {dataset.name}. {note}".strip()
     if dataset.fold is not None:
         arrays = cut_fold(arrays[0], dataset.fold)
-    ten_fold = dataset.fold is not None
-    return prepare(arrays, dataset.name, note=note, published=published, paper_scaling=ten_fold)
+    if len({(x.shape[1], x.dtype) for x in arrays}) > 1 or len(arrays[2]) < 2:
+        raise UserError(f"the splits of {dataset.name} do not fit together: delete its file")
+    image = dataset.image if published else None
+    return prepare(arrays, image, note=note, published=published)

@@ -10,7 +10,8 @@ from filelock import FileLock
 from made_bench.config.schema import DatasetConfig, Environment
 from made_bench.data import formats
 from made_bench.data.download import DownloadError, download, matches
-from made_bench.data.splits import SPLITS, Array, check_array
+from made_bench.data.encoding import Array
+from made_bench.data.splits import SPLITS, check_array
 from made_bench.errors import UserError
 from made_bench.files import is_writable
 

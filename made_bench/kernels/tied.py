@@ -13,7 +13,8 @@ import torch
 from torch import Tensor
 
 from made_bench.kernels import tied_cpu
-from made_bench.kernels.jit import array, has_kernel, workers
+from made_bench.kernels.jit import Indices, array, has_kernel, workers
+from made_bench.kernels.linear import on_device
 
 TiedActivation = Literal["sigmoid", "relu"]
 
@@ -33,6 +34,37 @@ def tied_layer(
         return tied_expression(x, W, scale, bias, V, activation)
     y: Tensor = _Tied.apply(x, W, scale, bias, V, activation == "sigmoid")
     return y
+
+
+def ragged_tied_layer(
+    x: Tensor,  # (B, sum of inputs)
+    W: Tensor,  # (sum of inputs, H)
+    scale: Tensor,
+    bias: Tensor,
+    V: Tensor,  # (sum of outputs, H)
+    activation: TiedActivation,
+    inputs: Indices,  # how many each position has
+    outputs: Indices,
+) -> Tensor:  # (B, sum of outputs)
+    """`tied_layer` for positions that differ in their numbers of inputs and of outputs.
+
+    Each position is spread over slots of one output. Its outputs come first, with zeros for
+    inputs, which leave the hidden layer as it was; its inputs start at the last of them.
+    """
+    if len(W) == len(inputs) and (outputs == outputs[0]).all():
+        by_position = V.view(len(W), -1, V.shape[1])
+        return tied_layer(x, W, scale, bias, by_position, activation).flatten(1)
+    slots = outputs + inputs - 1
+    position = np.arange(len(slots)).repeat(slots)
+    within = np.arange(len(position)) - (slots.cumsum() - slots)[position]
+    reads, writes = within >= outputs[position] - 1, within < outputs[position]
+    source, target = (on_device((used.cumsum() - 1).clip(min=0), x) for used in (reads, writes))
+    if len(scale) > 1:
+        scale, bias = (rows.index_select(0, on_device(position, x)) for rows in (scale, bias))
+    x = x.index_select(1, source) * on_device(reads.astype(np.int64), x)
+    W, V = W.index_select(0, source), V.index_select(0, target)
+    y = tied_layer(x, W, scale, bias, V[:, None], activation).flatten(1)
+    return y.index_select(1, on_device(np.flatnonzero(writes), x))
 
 
 def tied_expression(

@@ -4,23 +4,43 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from made_bench.errors import UserError
+from made_bench.models.distributions import Distribution
 
 CHUNK_ROWS = 512  # scored at once, so that memory does not grow with the split
 
 
 @dataclass(frozen=True)
+class Variable:
+    """One dimension. A categorical one holds a category's number; a missing cell holds NaN."""
+
+    kind: Literal["binary", "categorical", "real"]
+    categories: int = 0
+    step: float = 0.0  # the grid that real values were rounded to
+
+
+@dataclass(frozen=True)
 class Domain:
-    """What a model is built for: rows of `dims` values, either all 0 or 1, or real."""
+    """What a model is built for: rows of `dims` values, all 0 or 1 if `binary`."""
 
     dims: int
     binary: bool
+    variables: tuple[Variable, ...] = ()  # by default all binary, or all real
+    incomplete_rows: int = 0  # in the data, with a missing cell
+
+    def __post_init__(self) -> None:
+        alike = (Variable("binary" if self.binary else "real"),) * self.dims
+        object.__setattr__(self, "variables", self.variables or alike)
+
+    @property
+    def kinds(self) -> set[str]:
+        return {variable.kind for variable in self.variables}
 
     def require_binary(self, remedy: str = "use model=rnade or model=deep_nade") -> None:
         if not self.binary:
@@ -32,11 +52,19 @@ class Model(nn.Module, ABC):
 
     # Constructor arguments that change scoring but not training.
     scoring_settings: ClassVar[tuple[str, ...]] = ()
+    mixes_kinds: ClassVar[bool] = False  # takes categorical columns, and binary beside real ones
+    order_agnostic: ClassVar[bool] = False  # takes missing cells, and can fill them
 
     like: Tensor  # an empty tensor that follows the model's device and precision
 
     def __init__(self, domain: Domain) -> None:
         super().__init__()
+        if not self.mixes_kinds and domain.kinds not in ({"binary"}, {"real"}):
+            raise UserError(
+                f"the data has {' and '.join(sorted(domain.kinds))} columns, which this model "
+                "cannot take: use model=deep_nade, model=made or model=nade"
+            )
+        self.require_complete(domain.incomplete_rows)
         self.domain = domain
         self.pretraining: list[int] = []  # the epochs of each stage before the full run
         self.register_buffer("like", torch.empty(0), persistent=False)
@@ -46,6 +74,13 @@ class Model(nn.Module, ABC):
         """The scoring settings that matter under these constructor arguments."""
         return {key: arguments[key] for key in cls.scoring_settings}
 
+    def require_complete(self, incomplete_rows: int) -> None:
+        if incomplete_rows and not self.order_agnostic:
+            raise UserError(
+                f"{incomplete_rows} row(s) are incomplete, and this model needs every cell: "
+                "train with model=deep_nade, which takes missing cells"
+            )
+
     @abstractmethod
     def log_prob(self, x: Tensor) -> Tensor:
         """The exact log p(x) of each row: (B, D) -> (B,)."""
@@ -53,6 +88,18 @@ class Model(nn.Module, ABC):
     @abstractmethod
     def sample(self, n: int, generator: torch.Generator) -> Tensor:
         """`n` rows, (n, D), drawn with a generator on the model's device."""
+
+    def log_prob_by_cell(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
+        """`log_prob`, and if the model has them, each cell's conditional log-probability."""
+        return self.log_prob(x), None
+
+    def predict(self, x: Tensor) -> list[tuple[Distribution, Tensor]]:
+        """If order-agnostic: each dimension's distribution and outputs, given the known cells."""
+        raise NotImplementedError
+
+    def complete(self, x: Tensor, generator: torch.Generator) -> Tensor:
+        """If order-agnostic: `x` with its missing cells drawn jointly, given the known ones."""
+        raise NotImplementedError
 
     def loss(self, x: Tensor, step: int) -> Tensor:
         """The mean training loss of a batch. `step` counts updates from zero."""
@@ -97,6 +144,8 @@ class Ensemble(Model):
     the same in every process and in an ensemble of any size.
     """
 
+    mixes_kinds = True
+
     member_seed: Tensor
 
     def __init__(self, domain: Domain, members: int) -> None:
@@ -117,22 +166,38 @@ class Ensemble(Model):
         return self._random
 
     @abstractmethod
-    def member_log_prob(self, x: Tensor, member: int) -> Tensor: ...
+    def member_conditionals(self, x: Tensor, member: int) -> tuple[Tensor, Tensor]:
+        """The log-probability at each position, (B, D), and the dimension at each position."""
 
     @abstractmethod
     def member_sample(self, n: int, member: int, generator: torch.Generator) -> Tensor: ...
 
+    def member_log_prob(self, x: Tensor, member: int) -> Tensor:
+        return self.member_conditionals(x, member)[0].sum(1)
+
     def log_prob(self, x: Tensor, members: int | None = None) -> Tensor:
-        log_probs = [self.member_log_prob(x, member) for member in range(members or self.members)]
-        if len(log_probs) == 1:
-            return log_probs[0]
-        return torch.stack(log_probs).logsumexp(0) - math.log(len(log_probs))
+        return _mix([self.member_log_prob(x, member) for member in range(members or self.members)])
+
+    def log_prob_by_cell(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
+        """A cell's figure is the mean over the members."""
+        log_probs, cells = [], torch.zeros_like(x)
+        for member in range(self.members):
+            conditionals, ordering = self.member_conditionals(x, member)
+            log_probs.append(conditionals.sum(1))
+            cells.add_(conditionals.index_select(1, ordering.argsort()), alpha=1 / self.members)
+        return _mix(log_probs), cells
 
     @torch.no_grad()
     def sample(self, n: int, generator: torch.Generator) -> Tensor:
         chosen = torch.randint(self.members, (n,), generator=generator, device=self.like.device)
         x = self.like.new_empty(n, self.domain.dims)
-        for member, count in enumerate(chosen.bincount().tolist()):
-            if count:
-                x[chosen == member] = self.member_sample(count, member, generator)
+        for member in chosen.unique().tolist():
+            rows = chosen == member
+            x[rows] = self.member_sample(int(rows.sum()), member, generator)
         return x
+
+
+def _mix(log_probs: list[Tensor]) -> Tensor:
+    if len(log_probs) == 1:
+        return log_probs[0]
+    return torch.stack(log_probs).logsumexp(0) - math.log(len(log_probs))

@@ -3,24 +3,16 @@
 `outputs` has the shape of `x` and then a last axis of `size` parameters.
 """
 
-import math
 from abc import ABC, abstractmethod
-from typing import Literal
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from made_bench.models.base import Domain
-
-RealDistribution = Literal["mog"]
-
-# Scales stay within e^-12 and e^12, in scoring and sampling alike, so that densities are finite.
-MAX_LOG_SCALE = 12.0
-
 
 class Distribution(ABC):
     size: int
+    inputs = 1  # the features that a network reads for one value
 
     @abstractmethod
     def log_prob(self, outputs: Tensor, x: Tensor) -> Tensor: ...
@@ -29,12 +21,35 @@ class Distribution(ABC):
     def sample(self, outputs: Tensor, generator: torch.Generator) -> Tensor: ...
 
     @abstractmethod
+    def best_guess(self, outputs: Tensor) -> Tensor:
+        """The likeliest category, or the mean of a real value."""
+
+    @abstractmethod
     def initial_outputs(self, rows: Tensor) -> Tensor:
-        """Starting values for the output biases: (N, D) -> (D, size)."""
+        """Starting values for the output biases: (N, D) -> (D, size). Missing cells are NaN."""
+
+    def probabilities(self, outputs: Tensor) -> Tensor:
+        """If discrete: those of 0, 1 and so on, along the last axis."""
+        raise NotImplementedError
+
+    def features(self, x: Tensor) -> Tensor:
+        """(B, D) -> (B, D * inputs)"""
+        return x
 
     def training_log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
         """The value of `log_prob`, with the gradient that training should follow."""
         return self.log_prob(outputs, x)
+
+
+def draw_category(logits: Tensor, dim: int, generator: torch.Generator) -> Tensor:
+    """By the Gumbel-max trick. The axis `dim` is kept, with length one."""
+    gumbel = -torch.empty_like(logits).exponential_(generator=generator).log()
+    return (logits + gumbel).argmax(dim, keepdim=True)
+
+
+def _count(rows: Tensor, value: int) -> Tensor:
+    # In chunks, since torch would first widen all the bytes to 64 bits.
+    return torch.stack([(chunk == value).sum(0) for chunk in rows.split(4096)]).sum(0)
 
 
 class Bernoulli(Distribution):
@@ -50,64 +65,44 @@ class Bernoulli(Distribution):
         p = outputs.squeeze(-1).sigmoid()
         return (torch.empty_like(p).uniform_(generator=generator) < p).to(p.dtype)
 
+    def best_guess(self, outputs: Tensor) -> Tensor:
+        return (outputs.squeeze(-1) > 0).to(outputs.dtype)
+
+    def probabilities(self, outputs: Tensor) -> Tensor:
+        return torch.cat([-outputs, outputs], dim=-1).sigmoid()
+
     def initial_outputs(self, rows: Tensor) -> Tensor:
-        # Summed in chunks, since torch would first widen all the bytes to 64 bits.
-        ones = torch.stack([chunk.sum(0) for chunk in rows.split(4096)]).sum(0)
-        return ((ones + 0.5) / (len(rows) + 1)).logit()[:, None]
+        ones = _count(rows, 1)
+        return ((ones + 0.5) / (ones + _count(rows, 0) + 1)).logit()[:, None]
 
 
-class GaussianMixture(Distribution):
-    """p(x) = sum_c softmax(logits)_c N(x; mean_c, exp(log_scale_c)^2)
+class Categorical(Distribution):
+    """p(x = k) = softmax(outputs)_k, for k below `size`.
 
-    With `scale_mean_gradient`, training multiplies each mean's gradient by its component's
-    standard deviation, so that narrow components move slowly (Uria et al. 2013).
+    The value `size` is a category that training never saw. It has no features and adds nothing
+    here: the data's encoding holds the probability that is reserved for it.
     """
 
-    def __init__(self, components: int, scale_mean_gradient: bool) -> None:
-        self.components = components
-        self.scale_mean_gradient = scale_mean_gradient
-        self.size = 3 * components
+    def __init__(self, categories: int) -> None:
+        self.size = self.inputs = categories
 
-    def _parameters(self, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        # Each (C, ...): torch vectorises reductions over a short axis only if it comes first.
-        logits, mean, log_scale = outputs.movedim(-1, 0).contiguous().chunk(3)
-        return logits, mean, functional.hardtanh(log_scale, -MAX_LOG_SCALE, MAX_LOG_SCALE)
-
-    def _log_prob(self, outputs: Tensor, x: Tensor, scale_mean_gradient: bool) -> Tensor:
-        logits, mean, log_scale = self._parameters(outputs)
-        scale = log_scale.exp()
-        if scale_mean_gradient and mean.requires_grad:
-            mean.register_hook(scale.detach().mul)
-        z = (mean - x) / scale
-        joint = logits.log_softmax(0) - log_scale.addcmul(z, z, value=0.5)
-        return joint.logsumexp(0) - 0.5 * math.log(2 * math.pi)
+    def features(self, x: Tensor) -> Tensor:
+        return (x[..., None] == torch.arange(self.size, device=x.device)).to(x.dtype).flatten(1)
 
     def log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
-        return self._log_prob(outputs, x, scale_mean_gradient=False)
-
-    def training_log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
-        return self._log_prob(outputs, x, self.scale_mean_gradient)
+        log_probs = functional.pad(outputs.log_softmax(-1), (0, 1))
+        return log_probs.gather(-1, x.long()[..., None]).squeeze(-1)
 
     def sample(self, outputs: Tensor, generator: torch.Generator) -> Tensor:
-        logits, mean, log_scale = self._parameters(outputs)
-        gumbel = -torch.empty_like(logits).exponential_(generator=generator).log()
-        component = (logits + gumbel).argmax(0, keepdim=True)
-        mean, log_scale = mean.gather(0, component)[0], log_scale.gather(0, component)[0]
-        return mean + log_scale.exp() * torch.empty_like(mean).normal_(generator=generator)
+        return draw_category(outputs, -1, generator).squeeze(-1).to(outputs.dtype)
+
+    def best_guess(self, outputs: Tensor) -> Tensor:
+        return outputs.argmax(-1).to(outputs.dtype)
+
+    def probabilities(self, outputs: Tensor) -> Tensor:
+        return outputs.softmax(-1)
 
     def initial_outputs(self, rows: Tensor) -> Tensor:
-        """Equal weights, and means evenly spaced inside each column's range."""
-        low, high = rows.aminmax(dim=0)
-        spacing = (high - low)[:, None] / (self.components + 1)
-        mean = low[:, None] + spacing * torch.arange(1, self.components + 1).to(rows)
-        log_scale = spacing.log1p().expand_as(mean)
-        return torch.cat([torch.zeros_like(mean), mean, log_scale], dim=1)
-
-
-def conditional(
-    domain: Domain, real: RealDistribution | None, components: int, scale_mean_gradient: bool
-) -> Distribution:
-    """Bernoulli for binary data, else the distribution named by `real`."""
-    if real is None:
-        domain.require_binary("use model=rnade or model=deep_nade, or add model.distribution=mog")
-    return Bernoulli() if domain.binary else GaussianMixture(components, scale_mean_gradient)
+        codes = rows.nan_to_num(self.size).long().T
+        counts = torch.stack([column.bincount(minlength=self.size + 1) for column in codes])
+        return (counts[:, :-1] + 0.5).log().log_softmax(1)

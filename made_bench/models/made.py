@@ -8,14 +8,16 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
+from made_bench.errors import UserError
 from made_bench.kernels.linear import on_device
 from made_bench.models.base import Domain, Ensemble
-from made_bench.models.distributions import RealDistribution, conditional
+from made_bench.models.conditionals import RealDistribution, conditionals_for, places, take
 from made_bench.models.layers import Activation, Layer, orthogonal
 from made_bench.models.made_sampler import sample_in_one_pass
 from made_bench.models.masks import Mask, draw_mask
 
 MEMBER, UPDATE = 0, 1  # the two streams of masks
+MAX_DIRECT_WEIGHTS = 2**28  # with their gradients and the optimiser's state, about 6 GB
 
 
 class MADE(Ensemble):
@@ -46,9 +48,16 @@ class MADE(Ensemble):
         self.masks = masks
         self.valid_masks = valid_masks if masks == "unlimited" else masks
         self.shuffle = ordering == "random"
-        self.widths = [domain.dims, *hidden]
-        self.distribution = conditional(domain, distribution, components, scale_mean_gradient=False)
-        outputs = domain.dims * self.distribution.size
+        self.conditionals = conditionals_for(
+            domain, distribution, components, scale_mean_gradient=False
+        )
+        inputs, outputs = self.conditionals.inputs, self.conditionals.outputs
+        self.widths = [inputs, *hidden]
+        if (direct or not hidden) and inputs * outputs > MAX_DIRECT_WEIGHTS:
+            raise UserError(
+                f"direct connections would need {inputs * outputs:,} weights: "
+                "use model=made model.direct=false, or model=deep_nade"
+            )
 
         def layer(shape: tuple[int, int], activation: Activation | None) -> Layer:
             companion = orthogonal(*shape) if conditioning else None
@@ -58,7 +67,7 @@ class MADE(Ensemble):
         self.layers = [layer(shape, activation) for shape in pairwise(self.widths)]
         self.layers.append(layer((self.widths[-1], outputs), None))
         self.network = nn.ModuleList(self.layers)
-        self.direct = Layer(orthogonal(domain.dims, outputs), None) if direct and hidden else None
+        self.direct = Layer(orthogonal(inputs, outputs), None) if direct and hidden else None
 
     @classmethod
     def scoring(cls, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -67,8 +76,8 @@ class MADE(Ensemble):
     def draw(self, stream: int, index: int) -> Mask:
         return draw_mask(
             self.random_state(stream, index),
-            self.widths,
-            self.distribution.size,
+            self.conditionals,
+            self.widths[1:],
             shuffle=self.shuffle,
             stored_sorted=self.masks == 1,
         )
@@ -80,20 +89,21 @@ class MADE(Ensemble):
         return mask
 
     def outputs(self, x: Tensor, mask: Mask) -> Tensor:
-        """The conditionals' parameters, (B, D, P). Both they and `x` are in the mask's ordering."""
-        y = x
+        """The conditionals' parameters. Both they and `x` are in the mask's ordering."""
+        y = x = mask.conditionals.features(x)
         for layer, connections in zip(self.layers, mask.layers, strict=True):
             y = layer.forward(y, connections)
         if self.direct:
             y = y + self.direct.forward(x, mask.direct)
-        return y.view(*x.shape, self.distribution.size)
+        return y
 
     def _conditional_log_probs(self, x: Tensor, mask: Mask) -> Tensor:
-        x = x.index_select(1, on_device(mask.ordering, x))
-        return self.distribution.log_prob(self.outputs(x, mask), x)
+        x = take(x, mask.ordering)
+        return mask.conditionals.log_prob(self.outputs(x, mask), x)
 
-    def member_log_prob(self, x: Tensor, member: int) -> Tensor:
-        return self._conditional_log_probs(x, self.mask(member)).sum(1)
+    def member_conditionals(self, x: Tensor, member: int) -> tuple[Tensor, Tensor]:
+        mask = self.mask(member)
+        return self._conditional_log_probs(x, mask), on_device(mask.ordering, x)
 
     def loss(self, x: Tensor, step: int) -> Tensor:
         unlimited = self.masks == "unlimited"
@@ -114,9 +124,9 @@ class MADE(Ensemble):
         if visible:
             output.weight.zero_()
         if output.bias is not None and (visible or not self.domain.binary):
-            start = self.distribution.initial_outputs(rows)
-            output.bias.copy_((start[self.mask(0).ordering] if self.masks == 1 else start).ravel())
+            start = self.conditionals.initial_outputs(rows)
+            by_position = places(self.conditionals.output_sizes, self.mask(0).ordering)
+            output.bias.copy_(start[by_position] if self.masks == 1 else start)
 
     def member_sample(self, n: int, member: int, generator: torch.Generator) -> Tensor:
-        mask = self.mask(member)
-        return sample_in_one_pass(self.layers, self.direct, mask, self.distribution, n, generator)
+        return sample_in_one_pass(self.layers, self.direct, self.mask(member), n, generator)

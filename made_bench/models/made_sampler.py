@@ -9,7 +9,6 @@ from torch import Tensor
 
 from made_bench.kernels.jit import Indices
 from made_bench.kernels.linear import Connections, sort_layer
-from made_bench.models.distributions import Distribution
 from made_bench.models.layers import Layer
 from made_bench.models.masks import Mask
 
@@ -18,28 +17,28 @@ def sample_in_one_pass(
     layers: list[Layer],
     direct: Layer | None,
     mask: Mask,
-    distribution: Distribution,
     n: int,
     generator: torch.Generator,
 ) -> Tensor:
-    dims = len(mask.ordering)
+    dims, conditionals = len(mask.ordering), mask.conditionals
     # ready[l][d] units of layer l can be computed from the first d values.
     ready = [degrees.searchsorted(np.arange(dims), "right") for degrees in mask.degrees]
-    ready.append(distribution.size * np.arange(1, dims + 1))
+    ready.append(conditionals.output_sizes.cumsum())
     units = [layer.weight.new_empty(len(layer.weight), n) for layer in layers]
     *hidden, output = (
         _Incremental(layer, mask.layers[i], units[i], ready[i], ready[i + 1])
         for i, layer in enumerate(layers)
     )
-    x = units[0]  # (D, n), in the mask's ordering
-    shortcut = _Incremental(direct, mask.direct, x, ready[0], ready[-1]) if direct else None
-    for d in range(dims):
+    shortcut = _Incremental(direct, mask.direct, units[0], ready[0], ready[-1]) if direct else None
+    features, columns = units[0].T.split(conditionals.input_sizes.tolist(), dim=1), []
+    for d, distribution in enumerate(conditionals.each):
         for layer, above in zip(hidden, units[1:], strict=True):
             if (new := layer.new_units(d)).stop > new.start:
                 above[new] = layer(d)
         outputs = output(d) + shortcut(d) if shortcut else output(d)  # (P, n)
-        x[d] = distribution.sample(outputs.T, generator)
-    return x[mask.ordering.argsort()].T
+        columns.append(distribution.sample(outputs.T, generator))
+        features[d].copy_(distribution.features(columns[d][:, None]))
+    return torch.stack([columns[position] for position in mask.ordering.argsort()]).T
 
 
 class _Incremental:

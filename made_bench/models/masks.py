@@ -10,6 +10,7 @@ import numpy as np
 
 from made_bench.kernels.jit import Indices
 from made_bench.kernels.linear import Connections
+from made_bench.models.conditionals import Conditionals, places
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Mask:
     """One ordering and one choice of hidden degrees, with every layer sorted by degree."""
 
     ordering: Indices  # the dimension at each position
+    conditionals: Conditionals  # by position
     degrees: list[Indices]  # of the inputs, then of each hidden layer
     layers: list[Connections]  # into each hidden layer, then into the outputs
     direct: Connections
@@ -24,8 +26,8 @@ class Mask:
 
 def draw_mask(
     random: np.random.RandomState,
-    widths: list[int],  # D, then the hidden layers
-    outputs_per_dim: int,
+    conditionals: Conditionals,
+    hidden: list[int],
     *,
     shuffle: bool,
     stored_sorted: bool,
@@ -34,21 +36,22 @@ def draw_mask(
 
     A model with a single mask can keep its weights in sorted order (`stored_sorted`).
     """
-    dims = widths[0]
+    inputs, outputs = conditionals.input_sizes, conditionals.output_sizes
+    dims = len(inputs)
     ordering = random.permutation(dims) if shuffle else np.arange(dims)
-    degrees, places = [np.arange(1, dims + 1)], [ordering]
-    for width in widths[1:]:
+    degrees, stored = [np.arange(1, dims + 1).repeat(inputs[ordering])], [places(inputs, ordering)]
+    for width in hidden:
         drawn = random.randint(degrees[-1][0], max(dims, 2), width, dtype=np.int64)
         # Stable, to give one answer on every machine; a short type gets NumPy's radix sort.
-        places.append(drawn.astype(np.min_scalar_type(dims)).argsort(kind="stable"))
-        degrees.append(drawn[places[-1]])
+        stored.append(drawn.astype(np.min_scalar_type(dims)).argsort(kind="stable"))
+        degrees.append(drawn[stored[-1]])
     # Less than an output's position is at most the position before it.
-    targets = [*degrees, np.arange(dims).repeat(outputs_per_dim)]
-    places.append((ordering[:, None] * outputs_per_dim + np.arange(outputs_per_dim)).ravel())
+    targets = [*degrees, np.arange(dims).repeat(outputs[ordering])]
+    stored.append(places(outputs, ordering))
 
     def connect(below: int, above: int) -> Connections:
         first = targets[above].searchsorted(degrees[below])
-        return Connections(first, None if stored_sorted else (places[below], places[above]))
+        return Connections(first, None if stored_sorted else (stored[below], stored[above]))
 
-    layers = [connect(layer, layer + 1) for layer in range(len(widths))]
-    return Mask(ordering, degrees, layers, direct=connect(0, -1))
+    layers = [connect(layer, layer + 1) for layer in range(len(degrees))]
+    return Mask(ordering, conditionals.reordered(ordering), degrees, layers, direct=connect(0, -1))

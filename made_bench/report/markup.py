@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from tabulate import tabulate
 
+from made_bench.spreadsheet import guarded
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -42,8 +44,7 @@ class Sheet:
 
 def to_csv(sheet: Sheet) -> str:
     def text(entry: Entry) -> str:
-        formula = not entry.number and entry.text.lstrip().startswith(("=", "+", "-", "@"))
-        return "'" + entry.text if formula else entry.text
+        return entry.text if entry.number else guarded(entry.text)
 
     file = io.StringIO()
     lines = [sheet.header, *([_one_line(text(entry)) for entry in line] for line in sheet.lines)]

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from made_bench.data.splits import Array, Data, packed
+from made_bench.data.encoding import Array
+from made_bench.data.splits import Data, packed
 from made_bench.errors import UserError
 from made_bench.files import write_atomically
 from made_bench.models.base import Model
@@ -16,13 +17,15 @@ from made_bench.statistics import interval95
 
 
 def _log_probs(model: Model, data: Data, split: str) -> Array:
-    rows = torch.from_numpy(getattr(data, split)).to(model.like.device)
-    scores: Array = model.score(rows).cpu().numpy() + data.log_jacobian
+    rows = getattr(data, split)
+    scores: Array = model.score(torch.from_numpy(rows).to(model.like.device)).cpu().numpy()
+    if data.own_units and not data.encoding.binary:
+        scores += data.encoding.log_factors(rows).sum(1)
     if not math.isfinite(scores.sum()):
         row = np.flatnonzero(~np.isfinite(scores))[0]
         raise UserError(f"row {row} of {split} scored {scores[row]}, so no score was written")
-    if data.binary:
-        _require_normalised(getattr(data, split), scores, split)
+    if rows.dtype == np.uint8:
+        _require_normalised(rows, scores, split)
     return scores
 
 

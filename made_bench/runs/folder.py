@@ -4,16 +4,22 @@ import csv
 import io
 import json
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
+import numpy as np
 import yaml
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
 
+from made_bench.data.encoding import Array, Encoding
 from made_bench.errors import UserError
-from made_bench.files import write_atomically
+from made_bench.files import atomically, write_atomically
 from made_bench.training.curve import Epoch
 
 FORMAT = 1  # of config.yaml, result.json and the files beside them
@@ -44,6 +50,8 @@ class RunFolder:
         self.checkpoint = path / "checkpoint.pt"  # only while training is unfinished
         self.curve = path / "curve.csv"
         self.weights = path / "weights.safetensors"
+        self.encoding = path / "encoding.json"
+        self.held_out = path / "held_out.npz"
         self.result = path / "result.json"
 
     def test_scores(self, scoring: dict[str, Any]) -> Path:
@@ -83,6 +91,29 @@ class RunFolder:
     def write_config(self, config: Row) -> None:
         text = yaml.safe_dump({"format": FORMAT} | config, sort_keys=False, default_flow_style=None)
         write_atomically(self.config, text)
+
+    def read_encoding(self) -> Encoding:
+        try:
+            return TypeAdapter(Encoding).validate_python(self._read(self.encoding, json.loads))
+        except ValidationError:
+            raise UserError(f"{self.encoding} is damaged") from None
+
+    def write_encoding(self, encoding: Encoding) -> None:
+        write_atomically(self.encoding, json.dumps({"format": FORMAT} | asdict(encoding)) + "\n")
+
+    def read_held_out(self) -> Array:
+        """Encoded rows that training did not fit, against which other rows' scores are ranked."""
+        try:
+            with np.load(self.held_out) as archive:
+                return np.array(archive["rows"])
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile, zlib.error):
+            raise UserError(
+                f"{self.held_out} is missing or damaged: --brief scores without it"
+            ) from None
+
+    def write_held_out(self, rows: Array) -> None:
+        with atomically(self.held_out) as file:
+            np.savez_compressed(file, rows=rows)
 
     def read_result(self) -> Row:
         result = self._read(self.result, json.loads)

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import re
+import sys
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from made_bench.config import models, schema
 from made_bench.config.catalogue import choices
@@ -20,6 +22,10 @@ from made_bench.files import is_writable
 
 # Raise this when a change makes the same settings train to other weights, rounding aside.
 NUMERICS = 1
+
+FILE_DEFAULTS = {"model": "deep_nade", "recipe": "tuned"}
+
+Loader = Callable[[DatasetConfig, Environment], Data]
 
 
 @dataclass(frozen=True)
@@ -40,23 +46,34 @@ class Job:
 class Planner:
     """Plans the jobs of one command. Their data is loaded, so downloaded, before any starts."""
 
-    def __init__(self, config_dir: Path | None, *, score_test: bool = True) -> None:
+    def __init__(
+        self,
+        config_dir: Path | None,
+        *,
+        score_test: bool = True,
+        load: Loader = load_data,
+        report_to: TextIO | None = None,
+    ) -> None:
         self.config_dir, self.score_test = config_dir, score_test
+        self._load, self._report_to = load, report_to or sys.stdout
         self._data: dict[str, Data] = {}  # the last one only
         self._binary: dict[str, bool | UserError] = {}
         models.allow_imports_from(config_dir)
 
     def data(self, dataset: DatasetConfig, environment: Environment) -> Data:
-        key = repr((dataset, environment.data_dir))
+        key = repr((_located(dataset), environment.data_dir))
         if key not in self._data:
-            self._data = {key: load_data(dataset, environment)}
+            self._data = {key: self._load(dataset, environment)}
         return self._data[key]
 
     def _is_binary(self, dataset: DatasetConfig, environment: Environment) -> bool:
         key = repr((dataset, environment.data_dir))
         if key not in self._binary:
             try:
-                self._binary[key] = self.data(dataset, environment).binary
+                data = self.data(dataset, environment)
+                self._binary[key] = data.encoding.binary
+                for line in data.report:
+                    print(line, file=self._report_to, flush=True)
             except UserError as error:  # kept, so that a sweep waits for a failed download once
                 self._binary[key] = error
         if isinstance(outcome := self._binary[key], UserError):
@@ -64,6 +81,8 @@ class Planner:
         return outcome
 
     def plan(self, typed: Overrides) -> Job:
+        if typed.get("dataset") == "file":
+            typed = FILE_DEFAULTS | typed
         config = compose(typed, self.config_dir)
         for group in ("model", "dataset"):
             if group not in typed:
@@ -97,21 +116,31 @@ class Planner:
         config = compose(overrides, self.config_dir)
         optimizer, trainer = schema.check_training(config["optimizer"], config["trainer"])
         model = models.check_model(overrides["model"], config["model"])
-        if dataset.path:
-            dataset = replace(dataset, path=str(Path(dataset.path).absolute()))
+        dataset = _located(dataset)
         return Settings(model, dataset, optimizer, trainer, config["recipe"], config["seed"])
+
+
+def _located(dataset: DatasetConfig) -> DatasetConfig:
+    """With paths that hold in any working directory."""
+    path, valid, test = (
+        text and str(Path(text).absolute()) for text in (dataset.path, dataset.valid, dataset.test)
+    )
+    return replace(dataset, path=path, valid=valid, test=test)
 
 
 def training_values(settings: Settings) -> Overrides:
     """Every value that shapes training, the seed and the data aside, by its key."""
     model, scoring = settings.model, models.model_class(settings.model.target).scoring_settings
     optimizer = asdict(settings.optimizer) if settings.optimizer else {"name": "none"}
+    trainer = asdict(settings.trainer)
+    if trainer["average"] is None:
+        del trainer["average"]
     return {
         "model._target_": model.target,
         **{f"model.{key}": value for key, value in model.arguments.items() if key not in scoring},
         "optimizer": optimizer.pop("name"),
         **{f"optimizer.{key}": value for key, value in optimizer.items()},
-        **{f"trainer.{key}": value for key, value in asdict(settings.trainer).items()},
+        **{f"trainer.{key}": value for key, value in trainer.items()},
     }
 
 

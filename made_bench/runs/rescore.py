@@ -12,33 +12,29 @@ from made_bench.runs.evaluation import evaluate, with_score
 from made_bench.runs.folder import RunFolder
 from made_bench.runs.machine import choose_device, isolated
 from made_bench.runs.runner import Outcome
-from made_bench.runs.weights import open_model, stored_model
+from made_bench.runs.weights import open_model, scored_model
 
 
 def rescore(path: Path, typed: Overrides, config_dir: Path | None) -> Outcome:
     folder = RunFolder(path)
     config, result = folder.read_config(), folder.read_result()
-    models.allow_imports_from(config_dir)
-    stored = stored_model(config, config_dir)
-    scoring_keys = [f"model.{key}" for key in models.scoring_of(stored)]
+    settings = scored_model(folder, typed, config_dir)
+    paths = ("path", "valid", "test")
+    allowed = [*(f"dataset.{key}" for key in paths), "data_dir", "mirror", "device", "threads"]
     for key in typed:
-        allowed = [*scoring_keys, "dataset.path", "data_dir", "mirror", "device", "threads"]
-        require_known("evaluate key", key, allowed)
-
-    section = {"_target_": stored.target} | stored.arguments | result["scoring"]
-    section |= {key.removeprefix("model."): typed[key] for key in scoring_keys if key in typed}
-    settings = models.check_model(stored.name, section)
+        scoring_keys = [f"model.{name}" for name in models.scoring_of(settings)]
+        require_known("evaluate key", key, scoring_keys + allowed)
     if models.source_digest(settings) != config["model_source"]:
-        raise UserError(f"the source of {stored.target} has changed since {path} was trained")
+        raise UserError(f"the source of {settings.target} has changed since {path} was trained")
     environment = environment_of(compose({k: typed[k] for k in keys_of(Environment) if k in typed}))
-    moved = {"path": typed["dataset.path"]} if "dataset.path" in typed else {}
+    moved = {key: typed[f"dataset.{key}"] for key in paths if f"dataset.{key}" in typed}
     data = load_data(DatasetConfig(**config["dataset"] | moved), environment)
-    if data.digest != config["data"]["hash"]:
+    if data.digest != config["data_hash"]:
         raise UserError(f"{result['data_name']} is not the data that {path} was trained on")
 
     device = choose_device(environment.device)
     with isolated(device, environment.threads), folder.locked():
-        model = open_model(settings, config, folder).to(device)
+        model = open_model(settings, folder).to(device)
         score = evaluate(model, data, models.scoring_of(settings), folder, test=True)
         result = with_score(folder.read_result(), score)
         folder.write_result(result)

@@ -5,19 +5,22 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
 
 from made_bench.config.models import build_model, is_ours, scoring_of, source_digest
 from made_bench.data.splits import Data
 from made_bench.errors import UserError
-from made_bench.models.base import Domain, Model
+from made_bench.models.base import Model
 from made_bench.runs import jobs
 from made_bench.runs.evaluation import evaluate, with_score
 from made_bench.runs.folder import Row, RunFolder, scores_of
 from made_bench.runs.machine import choose_device, isolated, provenance
-from made_bench.runs.weights import load_weights, save_weights
+from made_bench.runs.weights import domain_of, load_weights, save_weights
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.loop import seed_torch, train
+
+HELD_OUT_ROWS = 500  # of each of the validation and test splits, kept with the run
 
 
 class Outcome(NamedTuple):
@@ -33,7 +36,8 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
 
     with isolated(device, environment.threads):
         seed_torch(settings.seed)
-        model = build_model(settings.model, Domain(data.dims, data.binary)).to(device)
+        domain = domain_of(data.encoding, data.incomplete_rows)
+        model = build_model(settings.model, domain).to(device)
         with folder.locked():
             if not folder.weights.exists() or (environment.rerun and folder.result.exists()):
                 _train(job, model, data, folder, bar)
@@ -54,10 +58,12 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
 
 def _train(job: jobs.Job, model: Model, data: Data, folder: RunFolder, bar: bool) -> None:
     settings = job.settings
-    scaling = data.scaling and asdict(data.scaling)
-    description = {"hash": data.digest, "domain": asdict(model.domain), "scaling": scaling}
     source = source_digest(settings.model)
-    folder.write_config(asdict(settings) | {"model_source": source, "data": description})
+    folder.write_config(asdict(settings) | {"model_source": source, "data_hash": data.digest})
+    folder.write_encoding(data.encoding)
+    shuffled = np.random.RandomState(0).permutation  # since a table may be sorted
+    kept = [x[shuffled(len(x))[:HELD_OUT_ROWS]] for x in (data.valid, data.test)]
+    folder.write_held_out(np.concatenate(kept))
     rows, valid = (torch.from_numpy(x).to(model.like.device) for x in (data.train, data.valid))
     model.initialise(rows)
     curve = train(

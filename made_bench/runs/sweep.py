@@ -18,11 +18,10 @@ from omegaconf import DictConfig
 from made_bench.config.compose import hydra_config
 from made_bench.config.models import allow_imports_from
 from made_bench.config.overrides import Overrides, to_word
-from made_bench.config.schema import DatasetConfig, Environment, require_known
+from made_bench.config.schema import require_known
 from made_bench.data.loading import load_data
-from made_bench.data.splits import Data
 from made_bench.errors import UserError, describe
-from made_bench.runs.jobs import Job
+from made_bench.runs.jobs import Job, Loader
 from made_bench.runs.runner import Outcome, run
 
 LAUNCHERS = ("basic", "joblib", "submitit_local", "submitit_slurm")
@@ -34,7 +33,6 @@ class Failure(NamedTuple):
     reason: str
 
 
-Loader = Callable[[DatasetConfig, Environment], Data]
 Announcer = Callable[[Job, Outcome], None]
 
 

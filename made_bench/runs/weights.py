@@ -7,12 +7,14 @@ import safetensors
 import safetensors.torch
 import torch
 
-from made_bench.config.models import build_model, is_ours
-from made_bench.config.schema import ModelConfig
+from made_bench.config import models
+from made_bench.config.overrides import Overrides
+from made_bench.config.schema import ModelConfig, require_known
+from made_bench.data.encoding import Encoding
 from made_bench.errors import UserError
 from made_bench.files import write_atomically
-from made_bench.models.base import Domain, Model
-from made_bench.runs.folder import Row, RunFolder
+from made_bench.models.base import Domain, Model, Variable
+from made_bench.runs.folder import RunFolder
 from made_bench.runs.machine import isolated
 
 
@@ -32,20 +34,39 @@ def load_weights(model: Model, folder: RunFolder) -> None:
     model.eval()
 
 
-def open_model(settings: ModelConfig, config: Row, folder: RunFolder) -> Model:
+def domain_of(encoding: Encoding, incomplete_rows: int = 0) -> Domain:
+    variables = tuple(
+        Variable(c.kind, len(c.labels) * (c.kind == "categorical"), c.step / c.scale)
+        for c in encoding.columns
+    )
+    return Domain(len(variables), encoding.binary, variables, incomplete_rows)
+
+
+def open_model(settings: ModelConfig, folder: RunFolder) -> Model:
     with isolated(torch.device("cpu")):
-        model = build_model(settings, Domain(**config["data"]["domain"]))
+        model = models.build_model(settings, domain_of(folder.read_encoding()))
     load_weights(model, folder)
     return model
 
 
-def stored_model(config: Row, config_dir: Path | None = None) -> ModelConfig:
-    """A run's model. Its folder may name an outside module, but only the user may import one."""
-    model = ModelConfig(**config["model"])
-    module = model.target.rpartition(".")[0]
-    if not (is_ours(model.target) or module in sys.modules or config_dir):
+def scored_model(folder: RunFolder, typed: Overrides, config_dir: Path | None) -> ModelConfig:
+    """A run's model, with the scoring settings of its latest score or those that are `typed`.
+
+    The folder may name an outside module, but only the user may import one.
+    """
+    stored = ModelConfig(**folder.read_config()["model"])
+    module = stored.target.rpartition(".")[0]
+    if not (models.is_ours(stored.target) or module in sys.modules or config_dir):
         raise UserError(
-            f"this run's model is {model.target}: pass its --config-dir, or in Python, "
+            f"this run's model is {stored.target}: pass its --config-dir, or in Python, "
             f"import {module} first"
         )
-    return model
+    models.allow_imports_from(config_dir)
+    section = {"_target_": stored.target} | stored.arguments
+    if folder.result.exists():
+        section |= folder.read_result()["scoring"]
+    for key, value in typed.items():
+        if key.startswith("model."):
+            require_known("scoring key", key, [f"model.{k}" for k in models.scoring_of(stored)])
+            section[key.removeprefix("model.")] = value
+    return models.check_model(stored.name, section)

@@ -6,6 +6,7 @@ off the learning curve. A run resumed from any epoch therefore ends exactly as a
 
 import math
 import time
+from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -45,7 +46,9 @@ def train(
     for stage in range(curve[-1].stage if curve else 0, len(stages)):
         seed_torch(seed, stage, 0)
         model.begin_stage(stage)
-        optimizer = Optimizer(model, rule, stages[stage], updates) if rule else None
+        optimizer = (
+            Optimizer(model, rule, stages[stage], updates, trainer.average) if rule else None
+        )
         state = optimizer.state if optimizer else []
         best: dict[str, Tensor] = {}
         if saved:
@@ -61,14 +64,15 @@ def train(
                 epoch, started = len(losses) + 1, time.perf_counter()
                 seed_torch(seed, stage, epoch)
                 train_loss = _train_epoch(model, rows, optimizer, trainer, (epoch - 1) * updates)
-                valid_loss = model.eval().validation_loss(valid)
+                with optimizer.averaged() if optimizer else nullcontext():
+                    valid_loss = model.eval().validation_loss(valid)
+                    if valid_loss < min(losses, default=math.inf):
+                        best = {name: value.clone() for name, value in model.state_dict().items()}
                 if not math.isfinite(train_loss + valid_loss):
                     raise UserError(
                         f"the loss turned NaN or infinite in epoch {epoch} of {title}, "
                         "so no score was written. Try a lower optimizer.lr"
                     )
-                if valid_loss < min(losses, default=math.inf):
-                    best = {name: value.clone() for name, value in model.state_dict().items()}
                 losses.append(valid_loss)
                 seconds = time.perf_counter() - started
                 curve.append(Epoch(stage, epoch, train_loss, valid_loss, seconds))

@@ -1,6 +1,8 @@
 """The papers' optimisers and learning-rate schedules."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor
@@ -15,7 +17,12 @@ class Optimizer:
     """Its only state is `self.state`: rates and corrections follow from the step's number."""
 
     def __init__(
-        self, model: Model, config: schema.OptimizerConfig, epochs: int | None, updates: int
+        self,
+        model: Model,
+        config: schema.OptimizerConfig,
+        epochs: int | None,
+        updates: int,
+        average: float | None = None,
     ) -> None:
         self.config, self.epochs, self.updates_per_epoch = config, epochs, updates
         self.parameters = [p for p in model.parameters() if p.requires_grad]
@@ -28,6 +35,9 @@ class Optimizer:
             update.updater(rule, p, state, config.weight_decay * (id(p) in decayed))
             for p, state in zip(self.parameters, self.state, strict=True)
         ]
+        self.decay = average or 0.0
+        self.averages = [(p, p.detach().clone()) for p in self.parameters] if average else []
+        self.state += [mean for _, mean in self.averages]
 
     def rate(self, step: int) -> float:
         if self.config.schedule == "linear" and self.epochs:
@@ -56,3 +66,16 @@ class Optimizer:
         for apply, gradient in zip(self.updaters, gradients, strict=True):
             if gradient is not None:
                 apply(gradient, constants)
+        for parameter, mean in self.averages:
+            # At first over the latest tenth of the updates, so that the start is soon forgotten.
+            mean.lerp_(parameter.detach(), 1 - min(self.decay, (1 + step) / (10 + step)))
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Within the block, the model has the moving average of its weights, if one is kept."""
+        latest = [parameter.detach().clone() for parameter, _ in self.averages]
+        for parameter, mean in self.averages:
+            parameter.data.copy_(mean)
+        yield
+        for (parameter, _), value in zip(self.averages, latest, strict=True):
+            parameter.data.copy_(value)

@@ -28,9 +28,10 @@ class PlainNade(nn.Module):
 
     def __init__(self, ours: NADE, *, loop: bool) -> None:
         super().__init__()
+        V, b = (part.unflatten(0, (ours.domain.dims, -1)) for part in (ours.V, ours.b))
         self.W, self.c, self.V, self.b, self.rho = (
             nn.Parameter(source.detach().clone(), source.requires_grad)
-            for source in (ours.W, ours.c, ours.V, ours.b, ours.rho)
+            for source in (ours.W, ours.c, V, b, ours.rho)
         )
         self.binary, self.outputs = ours.domain.binary, self._loop if loop else self._cumsum
 

@@ -2,10 +2,11 @@ import pytest
 import torch
 from scipy import stats
 
-from made_bench.models.distributions import Bernoulli, GaussianMixture
+from made_bench.models.distributions import Bernoulli
+from made_bench.models.mixtures import GaussianMixture
 from tests.helpers import all_rows
 
-MIXTURE = GaussianMixture(components=2, scale_mean_gradient=True)
+MIXTURE = GaussianMixture(components=2, scale_mean_gradient=True, steps=[0.0])
 
 
 @pytest.mark.parametrize("distribution", [Bernoulli(), MIXTURE])

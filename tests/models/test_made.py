@@ -5,9 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from made_bench import Domain
+from made_bench.models.conditionals import conditionals_for
+from made_bench.models.distributions import Bernoulli
 from made_bench.models.made import UPDATE
 from made_bench.models.masks import draw_mask
 from tests.helpers import all_rows, scrambled
+
+
+def random_mask(seed, dims, *hidden):
+    bits = conditionals_for(Domain(dims, True), None, 1, False)
+    return draw_mask(np.random.RandomState(seed), bits, hidden, shuffle=True, stored_sorted=False)
 
 
 @pytest.mark.parametrize(
@@ -17,14 +24,14 @@ from tests.helpers import all_rows, scrambled
 def test_an_output_depends_on_every_earlier_input_and_on_no_other(words, masks):
     model = scrambled(f"made {words} masks={masks} activation=tanh", Domain(6, True), spread=0.1)
     jacobian = torch.autograd.functional.jacobian(
-        lambda x: model.outputs(x[None], model.mask(0))[0, :, 0], torch.rand(6).double()
+        lambda x: model.outputs(x[None], model.mask(0))[0], torch.rand(6).double()
     )
     assert torch.equal(jacobian != 0, torch.ones(6, 6).tril(-1).bool())
 
 
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=4), st.integers(0, 1000))
 def test_masks_follow_the_papers_rule(widths, seed):
-    mask = draw_mask(np.random.RandomState(seed), widths, 1, shuffle=True, stored_sorted=False)
+    mask = random_mask(seed, *widths)
     allowed = [
         below[:, None] <= above
         for below, above in zip(mask.degrees, mask.degrees[1:], strict=False)
@@ -35,7 +42,7 @@ def test_masks_follow_the_papers_rule(widths, seed):
 
 
 def test_degrees_span_the_inputs_when_the_layer_is_narrower():
-    mask = draw_mask(np.random.RandomState(0), [784, 500], 1, shuffle=True, stored_sorted=True)
+    mask = random_mask(0, 784, 500)
     assert np.histogram(mask.degrees[1], bins=8, range=(1, 783))[0].min() > 40
 
 
@@ -67,5 +74,5 @@ def test_the_one_pass_sampler_draws_what_d_passes_would(words):
     )
     with torch.no_grad():
         for d in range(75):
-            x[:, d] = model.distribution.sample(model.outputs(x, mask)[:, d], generator)
+            x[:, d] = Bernoulli().sample(model.outputs(x, mask)[:, d, None], generator)
         assert model.member_sample(30, 0, generator.manual_seed(0))[:, mask.ordering].equal(x)

@@ -1,6 +1,7 @@
 import itertools
 import math
 
+import numpy as np
 import pytest
 import torch
 
@@ -13,7 +14,7 @@ def test_nade_follows_the_papers_equations():
     model, x = scrambled("nade hidden=[5]", Domain(4, True)), all_rows(4)
     a, total = model.c, 0
     for d, dim in enumerate(model.ordering):
-        p = (a.sigmoid() @ model.V[d, 0] + model.b[d]).sigmoid()
+        p = (a.sigmoid() @ model.V[d] + model.b[d]).sigmoid()
         total = total + torch.where(x[:, dim] == 1, p, 1 - p).log()
         a = a + x[:, dim, None] * model.W[d]
     torch.testing.assert_close(model.log_prob(x), total)
@@ -22,7 +23,7 @@ def test_nade_follows_the_papers_equations():
 def test_rnade_rescales_each_positions_whole_pre_activation():
     model, x = scrambled("rnade hidden=[5]", Domain(3, False)), torch.randn(4, 3).double()
     hidden = (model.rho[2] * (model.c + x[:, :2] @ model.W[:2])).relu()
-    torch.testing.assert_close(model.outputs(x)[:, 2], hidden @ model.V[2].T + model.b[2])
+    torch.testing.assert_close(model.outputs(x)[:, -30:], (hidden @ model.V.T + model.b)[:, -30:])
 
 
 @pytest.mark.parametrize(
@@ -46,8 +47,10 @@ def test_samples_match_under_an_ordering_that_is_not_its_own_inverse(words):
 @pytest.mark.parametrize("words", ["hidden=[5]", "hidden=[5,6]", "hidden=[5] input_mask=false"])
 def test_the_orderless_loss_is_unbiased_for_the_mean_over_orderings(words):
     model, x = scrambled(f"deep_nade {words}", Domain(4, True)), all_rows(4)
-    orderings = map(torch.tensor, itertools.permutations(range(4)))
-    exact = torch.stack([model.ordered_log_prob(x, ordering) for ordering in orderings]).mean(0)
+    orderings = map(np.array, itertools.permutations(range(4)))
+    exact = torch.stack([model.ordered_conditionals(x, order).sum(1) for order in orderings]).mean(
+        0
+    )
     expectation = sum(
         model.orderless_log_prob(x, observed.expand_as(x)) / (4 * math.comb(4, int(observed.sum())))
         for observed in all_rows(4)[:-1]

@@ -1,0 +1,39 @@
+# The default for dataset=file: Adam, a moving average of the weights, and a conditional for real
+# values that takes rounding and heavy tails. The settings were chosen on validation.
+
+made: &fixed_order
+  optimizer: adam
+  optimizer.lr: 0.003
+  trainer.average: 0.99
+  trainer.max_epochs: 500
+  trainer.patience: 20
+  model.distribution: logistic
+
+made_sampling:
+  <<: *fixed_order
+  model.masks: 16
+
+nade: *fixed_order
+
+rnade: *fixed_order
+
+fvsbn: *fixed_order
+
+deep_nade:
+  <<: *fixed_order
+  model.hidden: [256]
+  model.components: 5
+  model.valid_masks: 2000
+  trainer.batch_size: 256
+  trainer.updates_per_epoch: 25
+
+mob:
+  optimizer: none
+  trainer.max_epochs: 500
+  trainer.patience: 10
+
+chow_liu: &closed_form
+  optimizer: none
+  trainer.max_epochs: 1
+
+gaussian: *closed_form

@@ -1,0 +1,1 @@
+"""A trained model at work: scoring, sampling and imputing, for commands and Python alike."""

@@ -1,0 +1,131 @@
+"""A row's conditionals: one distribution for each dimension, which need not be of one kind.
+
+A network reads a flat vector of features and writes a flat vector of parameters. In both, each
+dimension has a run of adjacent places, in the order of the dimensions.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from made_bench.kernels.jit import Indices
+from made_bench.kernels.linear import on_device
+from made_bench.models.base import Domain, Variable
+from made_bench.models.distributions import Bernoulli, Categorical, Distribution
+from made_bench.models.mixtures import GaussianMixture, LogisticMixture
+
+RealDistribution = Literal["mog", "logistic"]
+
+
+def places(sizes: Indices, dims: Indices) -> Indices:
+    """The places of `dims`, one run after another, where dimension d has sizes[d] places."""
+    if (total := sizes.sum()) == len(sizes):
+        return dims
+    starts, lengths = (sizes.cumsum() - sizes)[dims], sizes[dims]
+    shifts: Indices = (starts - (lengths.cumsum() - lengths)).repeat(lengths)
+    return shifts + np.arange(total)
+
+
+def take(x: Tensor, columns: Indices) -> Tensor:
+    return x.index_select(1, on_device(columns, x))
+
+
+class Conditionals:
+    """Dimensions of one kind are computed together."""
+
+    def __init__(
+        self, variables: Sequence[Variable], real: Callable[[list[float]], Distribution]
+    ) -> None:
+        self._variables, self._real = variables, real
+        self._alike = len(set(variables)) == 1
+        kinds = defaultdict(list)
+        for dim, variable in enumerate(variables):
+            kinds[variable.kind, variable.categories].append(dim)
+        self._groups = [(self._distribution(dims), len(dims)) for dims in kinds.values()]
+        self._grouped = np.concatenate(list(kinds.values()))  # the dimensions, group by group
+        shapes = [(shared.inputs, shared.size) for shared, n in self._groups for _ in range(n)]
+        self.input_sizes, self.output_sizes = np.array(shapes)[self._grouped.argsort()].T
+        self.inputs, self.outputs = int(self.input_sizes.sum()), int(self.output_sizes.sum())
+        self._limits = torch.tensor([variable.categories or np.inf for variable in variables])
+        # Whether each dimension has one feature, and as many parameters as any other.
+        self.regular = len(kinds) == 1 and not variables[0].categories
+
+    def _distribution(self, dims: list[int]) -> Distribution:
+        first = self._variables[dims[0]]
+        if first.kind == "real":
+            return self._real([self._variables[dim].step for dim in dims])
+        return Bernoulli() if first.kind == "binary" else Categorical(first.categories)
+
+    @cached_property
+    def each(self) -> list[Distribution]:
+        """By dimension, for work that goes one dimension at a time."""
+        if self._alike:
+            return [self._distribution([0])] * len(self._variables)
+        return [self._distribution([dim]) for dim in range(len(self._variables))]
+
+    def reordered(self, ordering: Indices) -> "Conditionals":
+        if self._alike:
+            return self
+        return Conditionals([self._variables[dim] for dim in ordering], self._real)
+
+    def known(self, x: Tensor) -> Tensor:
+        """1 where a cell is neither missing nor an unseen category, else 0."""
+        return (x < self._limits.to(x, non_blocking=True)).to(x.dtype)
+
+    def _by_group(self, x: Tensor) -> tuple[Tensor, ...]:
+        return take(x, self._grouped).split_with_sizes([n for _, n in self._groups], dim=1)
+
+    def _by_dim(self, parts: list[Tensor], sizes: Indices) -> Tensor:
+        return take(torch.cat(parts, dim=1), places(sizes, self._grouped).argsort())
+
+    def features(self, x: Tensor) -> Tensor:
+        """(B, D) -> (B, inputs)"""
+        if len(self._groups) == 1:
+            return self._groups[0][0].features(x)
+        pairs = zip(self._groups, self._by_group(x), strict=True)
+        return self._by_dim([shared.features(x) for (shared, _), x in pairs], self.input_sizes)
+
+    def per_feature(self, per_dim: Tensor) -> Tensor:
+        """(B, D) -> (B, inputs), each value repeated for its dimension's features."""
+        if self.inputs == len(self.input_sizes):
+            return per_dim
+        return take(per_dim, np.arange(len(self.input_sizes)).repeat(self.input_sizes))
+
+    def log_prob(self, outputs: Tensor, x: Tensor, *, training: bool = False) -> Tensor:
+        """(B, outputs) and (B, D) -> (B, D)"""
+
+        def of_group(shared: Distribution, outputs: Tensor, x: Tensor) -> Tensor:
+            log_prob = shared.training_log_prob if training else shared.log_prob
+            return log_prob(outputs.reshape(*x.shape, shared.size), x)
+
+        if len(self._groups) == 1:
+            return of_group(self._groups[0][0], outputs, x)
+        widths = [shared.size * n for shared, n in self._groups]
+        parts = take(outputs, places(self.output_sizes, self._grouped)).split(widths, dim=1)
+        shared = [distribution for distribution, _ in self._groups]
+        log_probs = list(map(of_group, shared, parts, self._by_group(x)))
+        return take(torch.cat(log_probs, dim=1), self._grouped.argsort())
+
+    def initial_outputs(self, rows: Tensor) -> Tensor:
+        """Starting values for the output biases: (N, D) -> (outputs,)."""
+        if len(self._groups) == 1:
+            return self._groups[0][0].initial_outputs(rows).ravel()
+        pairs = zip(self._groups, self._by_group(rows), strict=True)
+        parts = [shared.initial_outputs(x).reshape(1, -1) for (shared, _), x in pairs]
+        return self._by_dim(parts, self.output_sizes)[0]
+
+
+def conditionals_for(
+    domain: Domain, real: RealDistribution | None, components: int, scale_mean_gradient: bool
+) -> Conditionals:
+    """Real dimensions get the distribution named by `real`."""
+    if real is None and "real" in domain.kinds:
+        domain.require_binary("use model=rnade or model=deep_nade, or add model.distribution=mog")
+    if real == "logistic":
+        return Conditionals(domain.variables, partial(LogisticMixture, components))
+    return Conditionals(domain.variables, partial(GaussianMixture, components, scale_mean_gradient))

@@ -1,0 +1,139 @@
+"""Conditionals for real values. `steps` is the grid that each dimension was rounded to."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from made_bench.models.distributions import Distribution, draw_category
+
+# Scales stay within e^-12 and e^12, in scoring and sampling alike, so that densities are finite.
+MAX_LOG_SCALE = 12.0
+
+
+def _by_component(outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Logits, locations and log-scales, each (C, ...).
+
+    torch vectorises reductions over a short axis only if it comes first.
+    """
+    logits, location, log_scale = outputs.movedim(-1, 0).contiguous().chunk(3)
+    return logits, location, functional.hardtanh(log_scale, -MAX_LOG_SCALE, MAX_LOG_SCALE)
+
+
+def _draw_component(
+    logits: Tensor, location: Tensor, scale: Tensor, generator: torch.Generator
+) -> tuple[Tensor, Tensor]:
+    component = draw_category(logits, 0, generator)
+    return location.gather(0, component)[0], scale.gather(0, component)[0]
+
+
+class GaussianMixture(Distribution):
+    """p(x) = sum_c softmax(logits)_c N(x; mean_c, exp(log_scale_c)^2)
+
+    No scale is below half a step, so no component can collapse onto a repeated value. With
+    `scale_mean_gradient`, training multiplies each mean's gradient by its component's standard
+    deviation, so that narrow components move slowly (Uria et al. 2013).
+    """
+
+    def __init__(self, components: int, scale_mean_gradient: bool, steps: list[float]) -> None:
+        self.components = components
+        self.scale_mean_gradient = scale_mean_gradient
+        self.size = 3 * components
+        self.least_log_scale = (torch.tensor(steps) / 2).log() if any(steps) else None
+
+    def _parameters(self, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        logits, mean, log_scale = _by_component(outputs)
+        if self.least_log_scale is not None:
+            log_scale = log_scale.maximum(self.least_log_scale.to(outputs, non_blocking=True))
+        return logits, mean, log_scale
+
+    def _log_prob(self, outputs: Tensor, x: Tensor, scale_mean_gradient: bool) -> Tensor:
+        logits, mean, log_scale = self._parameters(outputs)
+        scale = log_scale.exp()
+        if scale_mean_gradient and mean.requires_grad:
+            mean.register_hook(scale.detach().mul)
+        z = (mean - x) / scale
+        joint = logits.log_softmax(0) - log_scale.addcmul(z, z, value=0.5)
+        return joint.logsumexp(0) - 0.5 * math.log(2 * math.pi)
+
+    def log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
+        return self._log_prob(outputs, x, scale_mean_gradient=False)
+
+    def training_log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
+        return self._log_prob(outputs, x, self.scale_mean_gradient)
+
+    def sample(self, outputs: Tensor, generator: torch.Generator) -> Tensor:
+        mean, log_scale = _draw_component(*self._parameters(outputs), generator)
+        return mean + log_scale.exp() * torch.empty_like(mean).normal_(generator=generator)
+
+    def best_guess(self, outputs: Tensor) -> Tensor:
+        logits, mean, _ = self._parameters(outputs)
+        return (logits.softmax(0) * mean).sum(0)
+
+    def initial_outputs(self, rows: Tensor) -> Tensor:
+        """Equal weights, and means evenly spaced inside each column's range."""
+        low, high = rows.nan_to_num().aminmax(dim=0)  # zero is in the range, being its centre
+        spacing = (high - low)[:, None] / (self.components + 1)
+        mean = low[:, None] + spacing * torch.arange(1, self.components + 1).to(rows)
+        log_scale = spacing.log1p().expand_as(mean)
+        return torch.cat([torch.zeros_like(mean), mean, log_scale], dim=1)
+
+
+class LogisticMixture(Distribution):
+    """A mixture of logistics over t(x) = KNEE asinh(x / KNEE), averaged over one step:
+
+        p(x) = (F(t(x + step / 2)) - F(t(x - step / 2))) / step
+
+    This is a density, and it cannot exceed 1 / step however often a value repeats. Times the
+    step, it is the probability of each point of the grid, and samples are such points. t is
+    nearly linear within KNEE and logarithmic beyond, so that tails fall off as a power.
+    """
+
+    KNEE = 3.0
+    MAX_SCALE = 2.0  # below KNEE, so that the mean exists
+    MIN_STEP = 1e-5
+
+    def __init__(self, components: int, steps: list[float]) -> None:
+        self.components, self.size = components, 3 * components
+        self.steps = torch.tensor(steps, dtype=torch.float64).clamp(min=self.MIN_STEP)
+
+    def features(self, x: Tensor) -> Tensor:
+        return self.KNEE * (x / self.KNEE).asinh()
+
+    def _parameters(self, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        logits, location, raw_scale = _by_component(outputs)
+        return logits, location, self.MAX_SCALE * raw_scale.sigmoid()
+
+    def log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
+        logits, location, scale = self._parameters(outputs)
+        step = self.steps.to(x, non_blocking=True)
+        low, high = self.features(x - step / 2), self.features(x + step / 2)
+        # Where the difference would be lost to rounding, the slope of t gives it.
+        narrow = step / (x / self.KNEE).hypot(x.new_ones(()))
+        width = torch.where(narrow < 0.01, narrow, high - low) / scale
+        a = (low - location) / scale
+        # sigmoid(b) - sigmoid(a) = sigmoid(b) sigmoid(-a) (1 - exp(a - b))
+        tails = functional.softplus(-a - width) + functional.softplus(a)
+        log_mass = (-(-width).expm1()).log() - tails
+        return (logits.log_softmax(0) + log_mass).logsumexp(0) - step.log()
+
+    def sample(self, outputs: Tensor, generator: torch.Generator) -> Tensor:
+        location, scale = _draw_component(*self._parameters(outputs), generator)
+        noise = torch.empty_like(location).uniform_(generator=generator).logit(eps=1e-7)
+        step = self.steps.to(location)
+        return (self.KNEE * ((location + scale * noise) / self.KNEE).sinh() / step).round() * step
+
+    def best_guess(self, outputs: Tensor) -> Tensor:
+        logits, location, scale = self._parameters(outputs)
+        means = self.KNEE * (location / self.KNEE).sinh() / (scale / self.KNEE).sinc()
+        return (logits.softmax(0) * means).sum(0)
+
+    def initial_outputs(self, rows: Tensor) -> Tensor:
+        """Equal weights, and locations at evenly spaced quantiles."""
+        ranks = (torch.arange(self.components).to(rows) + 0.5) / self.components
+        some = rows[:: 1 + len(rows) // 10_000]
+        location = self.features(some.nanquantile(ranks, dim=0).nan_to_num()).T
+        location = location + 0.1 * (ranks - 0.5)  # apart, even where quantiles coincide
+        raw_scale = torch.full_like(location, -1.5)
+        return torch.cat([torch.zeros_like(location), location, raw_scale], dim=1)

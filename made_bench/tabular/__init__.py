@@ -1,0 +1,1 @@
+"""Users' own tables: reading them, deciding what each column is, encoding and writing them."""
