@@ -38,11 +38,11 @@ def cli(capsys):
 def bits():
     """The words for a small binary file."""
     save_splits("bits.npz", correlated_bits(500, 6))
-    return "dataset=file dataset.path=bits.npz"
+    return "dataset=file dataset.path=bits.npz recipe=paper"
 
 
 @pytest.fixture
 def reals():
     rows = np.random.default_rng(0).normal(size=(500, 3)).cumsum(1) * [1, 10, 100] + 5
     save_splits("reals.npz", rows)
-    return "dataset=file dataset.path=reals.npz"
+    return "dataset=file dataset.path=reals.npz recipe=paper"

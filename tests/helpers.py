@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import torch
 
 from made_bench.config import overrides
-from made_bench.config.compose import compose
+from made_bench.config.compose import compose, dataset_of
 from made_bench.config.models import build_model, check_model
+from made_bench.data.loading import load_data
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "made_bench"]
@@ -80,3 +82,23 @@ def trained_state(results):
     curve = [line.rsplit(",", 1)[0] for line in (folder / "curve.csv").read_text().splitlines()]
     scores = [path.read_bytes() for path in folder.glob("*.npy")]
     return (folder / "weights.safetensors").read_bytes(), scores, curve
+
+
+def clinic(rows=300, seed=0):
+    """A table with a column of each kind, in which weight follows from the ward and the sex."""
+    random = np.random.default_rng(seed)
+    ward, male = random.integers(3, size=rows), random.random(rows) < 0.5
+    return pd.DataFrame(
+        {
+            "id": [f"P{number:04}" for number in range(rows)],
+            "ward": np.array(["East", "None", "West wing"])[ward],
+            "male": np.where(male, "Yes", "No"),
+            "visits": random.poisson(12, rows),
+            "weight": (50 + 20 * ward + 6 * male + random.normal(size=rows)).round(1),
+        }
+    )
+
+
+def load_table(path, *words):
+    typed = overrides.single(overrides.parse(["dataset=file", f"dataset.path={path}", *words]))
+    return load_data(dataset_of(typed), None)

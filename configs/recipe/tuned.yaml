@@ -22,10 +22,11 @@ fvsbn: *fixed_order
 deep_nade:
   <<: *fixed_order
   model.hidden: [256]
-  model.components: 5
+  model.components: 10
   model.valid_masks: 2000
   trainer.batch_size: 256
   trainer.updates_per_epoch: 25
+  trainer.max_epochs: 1000
 
 mob:
   optimizer: none

@@ -49,4 +49,6 @@ def _candidates(typed: Overrides, config_dir: Path | None) -> list[Overrides]:
     require_known("model", str(typed["model"]), choices("model", config_dir))
     # A preset would leak the last search's winner into the keys that a point leaves out.
     typed = typed | {"preset": typed.get("preset", False)}
+    if typed.get("dataset") == "file" and name in choices("sweep"):
+        typed = {"recipe": "paper"} | typed  # which our grids vary
     return [typed | layer(point, typed) for point in grid_points(name, typed["model"], config_dir)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 import torch
+from pandas.api.types import infer_dtype, is_string_dtype
 from torch import Tensor
 
 from made_bench.data.encoding import Array, Column
@@ -108,7 +109,7 @@ def _put(
         series = series if column.integer else series.astype(np.float64)  # alike in every chunk
     if not rows.any():
         return series
-    if pd.api.types.infer_dtype(series[~rows]) == "string" or series.dtype == "str":
+    if is_string_dtype(series[~rows]) and (source.layout or not rows.all()):
         values = _as_text(values, source)
     elif series.dtype.kind in "iuf" and values.dtype.kind in "iuf":
         numbers = series.to_numpy(np.float64, copy=True, na_value=np.nan)
@@ -122,4 +123,5 @@ def _put(
         known = series.dtype.categories
         added = pd.Index(values.tolist()).unique().difference(known)
         return filled.astype(pd.CategoricalDtype([*known, *added], series.dtype.ordered))
-    return filled.infer_objects()
+    same_type = infer_dtype(series) == infer_dtype(cells)
+    return filled.astype(series.dtype) if same_type and not rows.all() else filled.infer_objects()

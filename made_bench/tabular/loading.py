@@ -65,7 +65,8 @@ def prepare_table(sources: dict[str, Source], options: DatasetConfig, note: str 
     # Discrete rows repeat by chance, but a repeated measurement is one that was copied.
     groups = duplicate_groups(modelled, rows) if "real" in fates.values() else np.arange(len(rows))
     cuts = cut(groups, options.split_seed, valid="valid" not in sources, test="test" not in sources)
-    train = rows[cuts[0]]
+    if not len(train := rows[cuts[0]]):
+        raise UserError(f"{source.title} has too few distinct rows to split")
     fates |= {name: "empty" for name in cells if (cells[name].codes[train] < 0).all()}
     encoding = _encoding(source, cells, fates, train, options)
 

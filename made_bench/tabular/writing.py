@@ -91,8 +91,8 @@ def _write_text(frames: Iterator[pd.DataFrame], file: BinaryIO, sep: str, header
                 column, special = _as_text(column, sep)
                 quoted |= special
             columns.append(column)
-        options = arrow_csv.WriteOptions(False, delimiter=sep, batch_size=8192)
-        options.quoting_style = "needed" if quoted else "none"  # the former quotes all text
+        style = "needed" if quoted else "none"  # the former quotes all text
+        options = arrow_csv.WriteOptions(include_header=False, delimiter=sep, quoting_style=style)
         arrow_csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
 
 

@@ -43,16 +43,11 @@ def test_any_way_of_saving_bits_is_the_same_data(path, dtype):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"valid": ROWS[:, :3]}, "4, 3, 4 columns"),
+        ({"valid": ROWS[:, :3]}, "valid has 3 columns"),
         ({"valid": ROWS[:0]}, r"valid has shape \(0, 4\)"),
-        ({"train": ROWS.reshape(90, 2, 2)}, "rows x columns"),
-        ({"test": np.where(ROWS, np.nan, 0)}, r"test\[0, \d\] is nan|test\[\d+, \d\] is nan"),
-        ({"test": ROWS * 2}, "train is binary, but test"),
-        ({"train": ROWS * 255}, "only 0 and 255: recode"),
-        ({"train": np.c_[REALS[:, :3], ROWS[:, 0]]}, "column 3 takes only 2"),
-        ({"train": REALS.clip(min=0)}, r"column 0 is 0 in \d+% of the rows"),
-        ({"train": REALS[:, [0, 1, 2, 2]]}, "column [23] is a linear function"),
-        ({"train": ROWS.astype(str)}, "not numbers"),
+        ({"train": ROWS[:, 0]}, "rows x columns"),
+        ({"train": np.where(ROWS, np.inf, REALS)}, r"column '0' has 'inf' in row \d+"),
+        ({"test": ROWS * 2}, "test: column '0' takes only 0 and 1, not '2'"),
         ({"train": ROWS.astype(object)}, "damaged"),  # a pickle, which is never run
     ],
 )

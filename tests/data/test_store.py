@@ -28,7 +28,7 @@ def toy(serve):
         np.savetxt(path := Path("upstream", f"toy.{split}.data"), rows, "%d", ",")
         checksums[path.name] = "sha256:" + hashlib.sha256(path.read_bytes()).hexdigest()
     url, requests = serve("upstream")
-    return DatasetConfig("toy", "text", url=url, checksums=checksums, separator=","), requests
+    return DatasetConfig("toy", "text", url=url, checksums=checksums, sep=","), requests
 
 
 def test_parallel_jobs_download_once(toy):

@@ -17,7 +17,7 @@ PRETRAINED = "model=deep_nade model.hidden=[8,8] model.pretrain_epochs=2 model.v
 
 @pytest.mark.parametrize("saves", [1, 2, 3, 4, 6, 7])
 def test_an_interrupt_in_any_stage(cli, bits, monkeypatch, saves):
-    line = f"train {bits} {QUICK} {PRETRAINED} checkpoint_seconds=0"
+    line = f"train {bits} {QUICK} {PRETRAINED} recipe=tuned checkpoint_seconds=0"
     cli(f"{line} results_dir=unbroken").ok()
     save, countdown = Checkpoint.save, iter(range(saves - 1, -99, -1))
 
@@ -32,8 +32,8 @@ def test_an_interrupt_in_any_stage(cli, bits, monkeypatch, saves):
     assert trained_state("results") == trained_state("unbroken")
 
 
-# The config, three checkpoints, the curve, the weights, the test scores and the result.
-@pytest.mark.parametrize("failing_write", range(8))
+# Three files on the config and data, three checkpoints, the curve, weights, test scores and result.
+@pytest.mark.parametrize("failing_write", range(10))
 def test_a_full_disk_at_any_write(cli, bits, monkeypatch, failing_write):
     line = f"train {bits} {QUICK} model=made model.masks=3 checkpoint_seconds=0"
     cli(f"{line} results_dir=unbroken").ok()

@@ -31,13 +31,13 @@ class Scripted(Model):
         return self.losses[round(self.weight.item()) - 1]
 
 
-def run(model, rows=1, batch_size=1, max_epochs=None, patience=None):
+def run(model, rows=1, batch_size=1, max_epochs=None, patience=None, average=None):
     x = torch.arange(rows, dtype=torch.uint8)[:, None]
     return train(
         model,
         x,
         x,
-        trainer=TrainerConfig(batch_size, None, max_epochs, patience),
+        trainer=TrainerConfig(batch_size, None, max_epochs, patience, average),
         rule=SgdConfig("sgd", 1.0, "constant", 0.0, 0.0, 0.0, False, 0),
         seed=0,
         checkpoint=Checkpoint(Path("checkpoint.pt"), 0),
@@ -58,6 +58,15 @@ def test_patience_and_the_best_weights_survive_a_resume():
     model = Scripted([None] * 4 + [8, 1])
     assert len(run(model, patience=3)) == 5
     assert model.weight.item() == 2
+
+
+def test_the_moving_average_is_validated_and_kept_but_not_trained_on():
+    model, average = Scripted([5, 4, 3, 2, 1]), 0.0
+    run(model, max_epochs=5, average=0.2)
+    for step in range(5):
+        decay = min(0.2, (1 + step) / (10 + step))
+        average = decay * average + (1 - decay) * (step + 1)
+    assert model.weight.item() == pytest.approx(average)
 
 
 def test_a_nan_names_its_epoch():

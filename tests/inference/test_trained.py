@@ -39,7 +39,7 @@ def test_real_values_are_in_the_users_units(cli, reals):
     ("x", "cause"),
     [
         (np.zeros((2, 5)), "5 columns"),
-        (np.full((2, 6), 2), "other than 0 and 1"),
+        (np.full((2, 6), 2), "takes only 0 and 1"),
         (np.zeros(6), "shape"),
     ],
 )
