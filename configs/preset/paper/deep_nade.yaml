@@ -4,5 +4,5 @@ connect4: {optimizer.lr: 0.016}
 dna: {optimizer.lr: 0.00025}
 mushrooms: {optimizer.lr: 0.016}
 nips: {optimizer.lr: 0.00025, trainer.updates_per_epoch: 100}
-ocr_letters: {optimizer.lr: 0.008, trainer.max_epochs: 200}
+ocr_letters: {trainer.max_epochs: 200}
 web: {trainer.max_epochs: 200}

@@ -5,4 +5,4 @@ dna: {optimizer.decrease: 0.0001, optimizer.lr: 0.02}
 mushrooms: {optimizer.decrease: 0.0001, optimizer.lr: 0.2}
 nips: {optimizer.decrease: 0.0001, optimizer.lr: 0.02}
 ocr_letters: {optimizer.decrease: 0.0001}
-web: {optimizer.decrease: 0.0001}
+web: {optimizer.decrease: 0.0001, optimizer.lr: 0.02}
