@@ -10,7 +10,10 @@ real: []
 categorical: []
 drop: []
 
-missing: [NA, N/A, n/a, na, NaN, nan, 'NULL', 'null', '?', '#N/A']  # beside the empty cell
+# Words and numbers that mean missing, beside the empty cell.
+usual_missing: [NA, na, N/A, NaN, 'null', '?', '#N/A']
+missing: []
+
 array: null  # which array of an .npz or .h5
 image: null  # [height, width], if each row is an image
 
@@ -19,4 +22,5 @@ sep: null
 header: null
 skip: null
 decimal: null
+quotes: null
 encoding: utf-8

@@ -28,12 +28,15 @@ def main(arguments: Namespace) -> None:
                 frame.set_axis([*source.names, *frame.columns[len(source.header) :]], axis=1)
                 for frame in frames
             )
+        if output and output.suffix.lower() == ".npy" and arguments.draws:
+            frames = (frame.drop(columns="draw") for frame in frames)
         layout, added = source.layout, arguments.draws or arguments.probabilities
         semicolons = layout and (layout.sep == ";" or layout.decimal == ",")
         write_frames(
             with_progress(frames, source.rows * (arguments.draws or 1)),
             output,
             header=bool(added) or (layout.header if layout else source.named),
+            image=None if arguments.probabilities else source.image,
             comma=";" if semicolons else ",",
         )
     blank = f", and left {imputer.blank} blank line(s) so" * bool(imputer.blank)

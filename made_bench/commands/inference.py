@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -20,9 +20,7 @@ from made_bench.runs.machine import choose_device, isolated
 from made_bench.tabular.sources import Source, open_file
 from made_bench.tabular.writing import check_output
 
-READING_KEYS = [
-    f"dataset.{key}" for key in ("sep", "header", "skip", "decimal", "encoding", "missing", "array")
-]
+READING = ("sep", "header", "skip", "decimal", "quotes", "encoding", "array", "missing")
 
 
 @dataclass(frozen=True)
@@ -33,11 +31,14 @@ class Request:
     seed: int
 
     def source(self) -> Source:
-        encoding = self.fitted.encoding
-        options = dataset_of({"dataset": "file"} | self.typed)
-        if "dataset.missing" not in self.typed and encoding.missing is not None:
-            options = replace(options, missing=encoding.missing)
-        source = open_file(self.paths[0], options, encoding.header if encoding.named else [])
+        """The training file is read as it was then. Any other keeps its words for missing."""
+        encoding, trained = self.fitted.encoding, self.fitted.folder.read_config()["dataset"]
+        same = trained["path"] and Path(trained["path"]).resolve() == self.paths[0].resolve()
+        inherited = {f"dataset.{key}": trained[key] for key in READING if same}
+        if encoding.missing is not None:
+            inherited["dataset.usual_missing"] = encoding.missing
+        options = dataset_of({"dataset": "file"} | inherited | self.typed)
+        source = open_file(self.paths[0], options, encoding)
         if source.layout:
             print(f"{source.title}: {source.layout}", file=sys.stderr)
         return source
@@ -63,7 +64,8 @@ def request(arguments: Namespace, usage: str, formats: Iterable[str]) -> Iterato
     own: Overrides = {key: typed.pop(key) for key in ("device", "threads", "seed") if key in typed}
     for key in typed:
         if not key.startswith("model."):
-            require_known("key", key, ["device", "threads", "seed", *READING_KEYS * len(paths)])
+            reading = [f"dataset.{name}" for name in READING if paths]
+            require_known("key", key, ["device", "threads", "seed", *reading])
     config = compose(own)
     environment = pick(Environment, config)
     fitted = Fitted.open(run, typed, arguments.config_dir)

@@ -20,7 +20,9 @@ Overrides = dict[str, Any]  # values by dotted key
 PATH_KEYS = ("results_dir", "data_dir", "mirror", "dataset.path", "dataset.valid", "dataset.test")
 TEXT_KEYS = (*PATH_KEYS, "dataset.sep", "dataset.decimal", "dataset.encoding", "dataset.array")
 # Lists of users' own words, likewise. Only a word with a comma or a quote in it needs quotes.
-WORD_LIST_KEYS = ("dataset.real", "dataset.categorical", "dataset.drop", "dataset.missing")
+WORD_LIST_KEYS = [
+    f"dataset.{key}" for key in ("real", "categorical", "drop", "missing", "usual_missing")
+]
 
 
 def parse(words: Iterable[str]) -> dict[str, list[Any]]:

@@ -105,6 +105,7 @@ class DatasetConfig:
     real: list[str] | None = None
     categorical: list[str] | None = None
     drop: list[str] | None = None
+    usual_missing: list[str] | None = None
     missing: list[str] | None = None
     array: str | None = None
     sep: str | None = None
@@ -112,6 +113,11 @@ class DatasetConfig:
     skip: NonNegativeInt | None = None
     decimal: Literal[".", ","] | None = None
     encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
+    quotes: bool | None = None
+
+    @property
+    def missing_words(self) -> list[str]:
+        return [*(self.usual_missing or []), *(self.missing or [])]
 
 
 @dataclass(frozen=True)

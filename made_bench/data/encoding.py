@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Kind = Literal["binary", "categorical", "real"]
+KINDS: tuple[str, ...] = get_args(Kind)
 Label = bool | int | float | str
 
 FARTHEST = 1e15  # scales from the centre; beyond it float32 arithmetic would overflow
@@ -27,7 +28,7 @@ class Column:
     unseen: float = 0.0  # the probability reserved for all other categories together
     shift: float = 0.0
     scale: float = 1.0
-    step: float = 0.0  # the grid that values lie on, in their own units
+    step: float = 0.0  # values lie at `shift` plus multiples of this
     integer: bool = False
     non_negative: bool = False
 
@@ -43,6 +44,7 @@ class Encoding:
     named: bool = False  # if not, the columns' names are their positions
     identifiers: list[str] = field(default_factory=list)  # copied beside scores
     missing: list[str] | None = None  # the words that stood for a missing cell
+    decimal: str = "."  # the training file's mark
     image: list[int] | None = None  # height and width, if each row is an image
 
     @cached_property

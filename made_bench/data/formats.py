@@ -43,7 +43,9 @@ def array_names(path: Path) -> list[str]:
         if path.suffix.lower() == ".npz":
             return list(np.lib.npyio.NpzFile(stream).files)
         with h5py.File(stream, "r") as file:
-            return list(file)
+            names: list[str] = []
+            file.visit(names.append)
+            return [name for name in names if isinstance(file[name], h5py.Dataset)]
 
 
 def read_arrays(path: Path, keys: Sequence[str]) -> tuple[list[Array], str]:

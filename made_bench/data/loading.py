@@ -11,9 +11,9 @@ def load_data(dataset: DatasetConfig, environment: Environment) -> Data:
     if dataset.format == "digits":
         return prepare(formats.read_digits(), dataset.image, note="", published=False)
     if dataset.format == "file":
-        from made_bench.tabular.loading import load_files  # pandas is slow to import
+        from made_bench.tabular.loading import load_tables  # pandas is slow to import
 
-        return load_files(dataset)
+        return load_tables(dataset)
 
     arrays, note = Store(dataset, environment).read()
     shape = [*map(len, arrays), arrays[0].shape[1]]

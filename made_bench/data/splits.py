@@ -24,6 +24,13 @@ class Data:
     own_units: bool = True  # the papers score standardised values instead
     report: list[str] = field(default_factory=list)  # on how a user's table was read
 
+    def log_factors(self, rows: Array) -> Array | float:
+        """What each row's reported score adds to the model's."""
+        if self.encoding.binary or not self.own_units:
+            return 0.0
+        factors: Array = self.encoding.log_factors(rows).sum(1)
+        return factors
+
     @property
     def incomplete_rows(self) -> int:
         splits = (x for x in (self.train, self.valid, self.test) if x.dtype != np.uint8)

@@ -36,8 +36,8 @@ class Fitted:
         return torch.from_numpy(x).to(self.model.like)
 
     def generator(self, seed: int | None) -> torch.Generator:
-        if seed is not None and not 0 <= seed < 2**32:
-            raise UserError(f"the seed must be from 0 to {2**32 - 1}, not {seed}")
+        if seed is not None:
+            require_whole("seed", seed, 0, 2**32 - 1)
         generator = torch.Generator(self.model.like.device)
         return generator.manual_seed(generator.seed() if seed is None else int(seed))
 
@@ -54,6 +54,11 @@ class Fitted:
             if not self.model.order_agnostic and (count := _incomplete(x)):
                 self.model.require_complete(count + sum(_incomplete(encoder(f)) for f in frames))
             yield frame, x
+
+
+def require_whole(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise UserError(f"{name} must be a whole number from {least} to {most:,}, not {value}")
 
 
 def _incomplete(x: Array) -> int:

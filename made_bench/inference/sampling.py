@@ -9,18 +9,18 @@ import torch
 
 from made_bench.data.encoding import Array
 from made_bench.errors import UserError
-from made_bench.inference.fitted import ROWS_AT_ONCE, Fitted
+from made_bench.inference.fitted import ROWS_AT_ONCE, Fitted, require_whole
 from made_bench.tabular.codec import Encoder, decode, listed, require_column
 from made_bench.tabular.sources import in_memory
 
 CELLS_AT_ONCE = 2_000_000
+MAX_ROWS = 10**10
 
 
 def sample_frames(
     fitted: Fitted, n: int, seed: int | None, given: Mapping[str, Any]
 ) -> Iterator[pd.DataFrame]:
-    if n < 1:
-        raise UserError(f"n must be at least 1, not {n}")
+    require_whole("n", n, 1, MAX_ROWS)
     columns, generator = fitted.encoding.columns, fitted.generator(seed)
     condition, typed = _condition(fitted, given) if given else (None, {})
 

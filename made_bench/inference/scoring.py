@@ -36,7 +36,7 @@ class Scorer:
         carried = [position for position in found if position is not None]
         names = [encoder.names[position] for position in carried]
         names = [f"input_{name}" if name in OUTPUTS else name for name in names]
-        for frame, x in self.fitted.encoded(encoder, source.frames(as_typed=carried)):
+        for frame, x in self.fitted.encoded(encoder, encoder.frames(carried)):
             yield frame[carried].set_axis(names, axis=1).assign(**self._score(x, brief))
 
     def _score(self, x: Array, brief: bool) -> dict[str, Any]:

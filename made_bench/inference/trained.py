@@ -10,9 +10,7 @@ import numpy as np
 import pandas as pd
 
 from made_bench.config.compose import full_keys
-from made_bench.config.schema import DatasetConfig, Environment
 from made_bench.data.encoding import Array
-from made_bench.data.splits import Data
 from made_bench.inference.fitted import Fitted
 from made_bench.inference.imputing import Imputer
 from made_bench.inference.sampling import sample_frames
@@ -20,8 +18,8 @@ from made_bench.inference.scoring import Scorer
 from made_bench.runs.folder import Row
 from made_bench.runs.jobs import FILE_DEFAULTS, Planner
 from made_bench.runs.runner import run
-from made_bench.tabular.loading import prepare_table
-from made_bench.tabular.sources import Source, in_memory, open_file
+from made_bench.tabular.loading import load_tables
+from made_bench.tabular.sources import Source, in_memory
 
 Table = pd.DataFrame | Array
 
@@ -92,8 +90,8 @@ def fit(
     data: Table | str | os.PathLike[str],
     model: str = FILE_DEFAULTS["model"],
     *,
-    valid: Table | None = None,
-    test: Table | None = None,
+    valid: Table | str | os.PathLike[str] | None = None,
+    test: Table | str | os.PathLike[str] | None = None,
     **keys: Any,
 ) -> Trained:
     """Do what `made-bench train dataset=file` does, on a table in memory or in a file.
@@ -101,19 +99,18 @@ def fit(
     `keys` are the command's. One that only one section has may go without it, as in
     `hidden=[64]`, `max_epochs=10` or `drop=["id"]`.
     """
-    typed = full_keys({"model": model, "dataset": "file"}, keys)
-    tables = {"train": data, "valid": valid, "test": test}
-
-    def load_tables(dataset: DatasetConfig, _: Environment) -> Data:
-        sources = {
-            split: open_file(Path(table), dataset)
-            if isinstance(table, str | os.PathLike)
-            else in_memory(table, "data" if split == "train" else split, dataset.missing)
-            for split, table in tables.items()
-            if table is not None
-        }
-        return prepare_table(sources, dataset)
-
-    planner = Planner(None, load=load_tables, report_to=sys.stderr)
+    given = {"train": data, "valid": valid, "test": test}
+    paths = {
+        "dataset.path" if split == "train" else f"dataset.{split}": os.path.expanduser(table)
+        for split, table in given.items()
+        if isinstance(table, str | os.PathLike)
+    }
+    tables = {
+        k: table for k, table in given.items() if not isinstance(table, str | os.PathLike | None)
+    }
+    typed = full_keys({"model": model, "dataset": "file"}, keys) | paths
+    planner = Planner(
+        None, load=lambda dataset, _: load_tables(dataset, tables), report_to=sys.stderr
+    )
     job = planner.plan(typed)
     return load(run(job, planner.data(job.settings.dataset, job.environment)).folder)

@@ -19,8 +19,7 @@ from made_bench.statistics import interval95
 def _log_probs(model: Model, data: Data, split: str) -> Array:
     rows = getattr(data, split)
     scores: Array = model.score(torch.from_numpy(rows).to(model.like.device)).cpu().numpy()
-    if data.own_units and not data.encoding.binary:
-        scores += data.encoding.log_factors(rows).sum(1)
+    scores += data.log_factors(rows)
     if not math.isfinite(scores.sum()):
         row = np.flatnonzero(~np.isfinite(scores))[0]
         raise UserError(f"row {row} of {split} scored {scores[row]}, so no score was written")

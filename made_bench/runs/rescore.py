@@ -28,6 +28,8 @@ def rescore(path: Path, typed: Overrides, config_dir: Path | None) -> Outcome:
         raise UserError(f"the source of {settings.target} has changed since {path} was trained")
     environment = environment_of(compose({k: typed[k] for k in keys_of(Environment) if k in typed}))
     moved = {key: typed[f"dataset.{key}"] for key in paths if f"dataset.{key}" in typed}
+    if config["dataset"]["format"] == "file" and not (config["dataset"] | moved)["path"]:
+        raise UserError(f"{path} was fitted in Python: name a file of its rows with dataset.path")
     data = load_data(DatasetConfig(**config["dataset"] | moved), environment)
     if data.digest != config["data_hash"]:
         raise UserError(f"{result['data_name']} is not the data that {path} was trained on")

@@ -76,6 +76,7 @@ def _train(job: jobs.Job, model: Model, data: Data, folder: RunFolder, bar: bool
         checkpoint=Checkpoint(folder.checkpoint, job.environment.checkpoint_seconds),
         label=job.label,
         bar=bar,
+        offset=-float(np.mean(data.log_factors(data.valid))),
     )
     # A repeated run keeps its scores until now. The weights mark training as done, so come last.
     for outdated in (folder.weights, folder.result, *folder.path.glob("test_log_prob*.npy")):

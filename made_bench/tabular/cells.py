@@ -1,9 +1,12 @@
 """What a column's cells mean, however they were typed."""
 
+import itertools
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +20,7 @@ TRUTH: dict[Key, int] = {0.0: 0, "no": 0, "false": 0, 1.0: 1, "yes": 1, "true": 
 
 # Meant as a number, though perhaps not readable as one: 1,234.5 or 12% or $5.
 NUMERAL = re.compile(r"[-+\u2212$€£( ]*[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%$€£)]?")
-ZERO_PADDED = re.compile(r"0\d+")
+CODE = re.compile(r"0\d+|\d{16,}")  # digits that a number would not keep
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,14 @@ class Spelling:
         return np.array(pd.to_numeric(np.array(texts, object), errors="coerce"), np.float64)
 
     @cached_property
+    def _missing_words(self) -> set[str]:
+        return {"", *(word.casefold() if len(word) > 2 else word for word in self.missing)}
+
+    def is_missing(self, text: str) -> bool:
+        """Case matters only in the shortest words: Na is sodium."""
+        return (text.casefold() if len(text) > 2 else text) in self._missing_words
+
+    @cached_property
     def missing_numbers(self) -> Array:
         """Such as -999."""
         numbers = self.numbers(self.missing)
@@ -40,8 +51,20 @@ class Spelling:
         return finite
 
 
+def tidied(text: str) -> str:
+    """Without padding or a formula's guard, and with accents composed."""
+    return unguarded(unicodedata.normalize("NFC", " ".join(text.split())))
+
+
 def is_numeric(series: pd.Series) -> bool:
     return series.dtype.kind in "iuf"
+
+
+def _factorize(series: pd.Series) -> tuple[Array, Any]:
+    try:
+        return pd.factorize(series)
+    except (TypeError, NotImplementedError):  # lists or records, which are of use only as text
+        return pd.factorize(pd.Series(map(str, series.tolist())).mask(series.isna().to_numpy()))
 
 
 class Cells:
@@ -49,22 +72,23 @@ class Cells:
 
     def __init__(self, series: pd.Series, spelling: Spelling) -> None:
         self.series = series
-        codes, distinct = pd.factorize(series)
-        self.texts: list[str] | None = None
-        if is_numeric(series):
-            numbers = distinct.to_numpy(np.float64)
-            present = ~np.isnan(numbers)
+        codes, distinct = _factorize(series)
+        self.texts: list[str] | None = None  # unless the column has a numeric type
+        self.read_as_missing: set[str] = set()
+        numbers = distinct.to_numpy(np.float64) if is_numeric(series) else None
+        if numbers is not None and not (series.dtype.kind != "f" and (abs(numbers) > 1e15).any()):
+            present = ~np.isnan(numbers) & ~np.isin(numbers, spelling.missing_numbers)
         else:
             typed = distinct.tolist()
-            texts = [unguarded(" ".join(str(value).split())) for value in typed]
-            numbers, absent = spelling.numbers(texts), {"", *spelling.missing}
+            texts = [tidied(str(value)) for value in typed]
+            numbers = spelling.numbers(texts)
             for place, value in enumerate(typed):
                 if isinstance(value, float):  # it has a point, whatever the file's decimal mark
                     numbers[place] = value
-            present = np.array([text not in absent for text in texts], bool)
-        present &= ~np.isin(numbers, spelling.missing_numbers)
-        if not is_numeric(series):
-            self.texts = [text for text, kept in zip(texts, present, strict=True) if kept]
+            present = ~np.array(list(map(spelling.is_missing, texts)), bool)
+            present &= ~np.isin(numbers, spelling.missing_numbers)
+            self.texts = list(itertools.compress(texts, present))
+            self.read_as_missing = set(itertools.compress(texts, ~present)) - {""}
         self.numbers: Array = numbers[present]  # NaN for a word
         renumbered = np.append(np.where(present, present.cumsum() - 1, -1), -1)
         self.codes: Array = renumbered.astype(np.min_scalar_type(-len(renumbered)))[codes]
@@ -79,15 +103,21 @@ class Cells:
         return values
 
     @cached_property
-    def keys(self) -> list[Key]:
+    def meanings(self) -> list[Key]:
+        """Each value as a number, if it is one."""
         if self.texts is None:
             return list(self.numbers.tolist())
         pairs = zip(self.texts, self.numbers.tolist(), strict=True)
         return [number if number == number else text.casefold() for text, number in pairs]
 
     @cached_property
-    def zero_padded(self) -> bool:
-        return any(ZERO_PADDED.fullmatch(text) for text in self.texts or [])
+    def coded(self) -> bool:
+        return any(CODE.fullmatch(text) for text in self.texts or [])
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        """What tells categories apart. Among labels that are text, 3.1 is not 3.10."""
+        return [label.casefold() if isinstance(label, str) else label for label in self.labels]
 
     @cached_property
     def whole(self) -> bool:
@@ -98,7 +128,7 @@ class Cells:
         """Each value as it would be written back. All are of one type."""
         if self.texts is not None and pd.api.types.infer_dtype(self.series) == "boolean":
             return [text == "True" for text in self.texts]
-        if self.texts is not None and (self.zero_padded or not np.isfinite(self.numbers).all()):
+        if self.texts is not None and (self.coded or not self.whole):
             return list(self.texts)
         return [int(number) if self.whole else number for number in self.numbers.tolist()]
 

@@ -1,6 +1,7 @@
 """Between a table's cells and a model's rows."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 
@@ -9,15 +10,15 @@ import pandas as pd
 
 from made_bench.data.encoding import FARTHEST, Array, Column, Encoding
 from made_bench.errors import UserError
-from made_bench.tabular.cells import TRUTH, Cells, Key, Spelling, is_numeric
+from made_bench.tabular.cells import TRUTH, Cells, Key, Spelling, is_numeric, tidied
 from made_bench.tabular.sources import Source
 
 
 def find_column(name: str, names: Sequence[str]) -> int | None:
     """By its name, in any case if that is not ambiguous."""
-    if name in names:
+    if (name := tidied(name)) in names:
         return names.index(name)
-    alike = [i for i, other in enumerate(names) if other.casefold() == name.strip().casefold()]
+    alike = [i for i, other in enumerate(names) if other.casefold() == name.casefold()]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -55,10 +56,15 @@ class Encoder:
             )
         self.positions = [place for place in found.values() if place is not None]
 
+    def frames(self, as_typed: Iterable[int] = (), copies: int = 1) -> Iterator[pd.DataFrame]:
+        """The source's, with no label that is text parsed as a number."""
+        pairs = zip(self.positions, self.encoding.columns, strict=True)
+        worded = [i for i, column in pairs if column.labels and isinstance(column.labels[0], str)]
+        return self.source.frames({*as_typed, *worded}, copies)
+
     @cached_property
     def _codes(self) -> list[dict[Key, int]]:
-        spelling = Spelling(decimal=self.source.spelling.decimal)
-        return [label_codes(column, spelling) for column in self.encoding.columns]
+        return [_label_codes(column, self.source.spelling) for column in self.encoding.columns]
 
     def __call__(self, frame: pd.DataFrame) -> Array:
         """Bytes if the rows are binary and complete, else float32."""
@@ -66,7 +72,7 @@ class Encoder:
             return bits
         x = np.empty((len(self.positions), len(frame)), np.float32)
         for dim, position in enumerate(self.positions):
-            x[dim] = self._encode(dim, frame[position])
+            x[dim] = self.encode_column(dim, frame[position])
         complete_bits = self.encoding.binary and not np.isnan(x).any()
         return x.T.astype(np.uint8 if complete_bits else np.float32, order="C")
 
@@ -82,7 +88,7 @@ class Encoder:
             return None
         return np.array(values.astype(np.uint8, copy=False), order="C")
 
-    def _encode(self, dim: int, series: pd.Series) -> Array:
+    def encode_column(self, dim: int, series: pd.Series) -> Array:
         column, spelling = self.encoding.columns[dim], self.source.spelling
         if column.kind == "real" and is_numeric(series) and not spelling.missing_numbers.size:
             values = series.to_numpy(np.float64, na_value=np.nan)
@@ -93,7 +99,10 @@ class Encoder:
             unfit, needed = ~np.isfinite(cells.numbers), "finite numbers"
             values = column.standardise(cells.numbers)
         else:
-            values = np.array([self._codes[dim].get(key, len(column.labels)) for key in cells.keys])
+            codes, unseen = self._codes[dim], len(column.labels)
+            texts = [text.casefold() for text in cells.texts] if cells.texts else cells.meanings
+            keys = zip(texts, cells.meanings, strict=True)
+            values = np.array([codes.get(key, codes.get(meaning, unseen)) for key, meaning in keys])
             unfit = (values == 2) & (column.kind == "binary")
             needed = " and ".join(map(str, column.labels[:2]))
         if unfit.any():
@@ -104,11 +113,14 @@ class Encoder:
         return cells.per_row(values)
 
 
-def label_codes(column: Column, spelling: Spelling) -> dict[Key, int]:
+def _label_codes(column: Column, spelling: Spelling) -> dict[Key, int]:
+    """By a label's text, and by its number unless another label has the same."""
     if column.kind != "categorical":
         return TRUTH
-    cells = Cells(pd.Series(column.labels), spelling)
-    return {cells.keys[value]: code for code, value in enumerate(cells.codes)}
+    cells = Cells(pd.Series(column.labels), Spelling(decimal=spelling.decimal))
+    shared = Counter(cells.meanings)
+    by_meaning = {key: code for code, key in enumerate(cells.meanings) if shared[key] == 1}
+    return by_meaning | {text.casefold(): code for code, text in enumerate(cells.texts or [])}
 
 
 def decode(column: Column, x: Array) -> Array:
@@ -121,8 +133,11 @@ def decode(column: Column, x: Array) -> Array:
         return decoded
     values: Array = x.astype(np.float64).clip(-FARTHEST, FARTHEST) * column.scale + column.shift
     if column.step:
-        decimals = -int(Decimal(str(column.step)).as_tuple().exponent)
-        values = ((values / column.step).round() * column.step).round(decimals) + 0.0  # not -0
+        decimals = max(
+            -int(Decimal(str(n)).as_tuple().exponent) for n in (column.step, column.shift)
+        )
+        steps = ((values - column.shift) / column.step).round()
+        values = (column.shift + steps * column.step).round(min(decimals, 300)) + 0.0  # not -0
     if column.non_negative:
         values = values.clip(min=0)
     fits = column.integer and np.abs(values).max(initial=0) < 2**63

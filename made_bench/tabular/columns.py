@@ -14,7 +14,7 @@ def binary_column(name: str, cells: Cells, train: Array) -> Column:
     """Each label has its commonest spelling."""
     labels: dict[int, Label] = {}
     for place in np.argsort(-cells.counts(train), kind="stable"):
-        labels.setdefault(TRUTH[cells.keys[place]], cells.labels[place])
+        labels.setdefault(TRUTH[cells.meanings[place]], cells.labels[place])
     alike = type(cells.labels[0])  # a constant column shows only one of them
     return Column(name, "binary", [labels.get(bit, alike(bit)) for bit in (0, 1)])
 
@@ -41,11 +41,13 @@ def real_column(name: str, cells: Cells, train: Array) -> Column:
     spread = np.median(deviations[deviations > 0]) if deviations.any() else abs(centre) or 1.0
     scale = _tidy(1.4826 * spread, 6)  # a Gaussian's standard deviation
     integer = bool((values == values.round()).all())
-    step = max(_grid(values), _power_of_ten(FINEST_STEP * scale), float(integer))
+    grid, origin = _grid(values)
+    step = max(grid, _power_of_ten(FINEST_STEP * scale), float(integer))
+    origin = origin if step == grid else 0.0
     return Column(
         name,
         "real",
-        shift=_tidy(round(centre / step) * step, 15),
+        shift=_tidy(origin + round((centre - origin) / step) * step, 15),
         scale=scale,
         step=step,
         integer=integer,
@@ -53,25 +55,27 @@ def real_column(name: str, cells: Cells, train: Array) -> Column:
     )
 
 
-def _grid(values: Array) -> float:
-    """The usual distance from a value to the nearest other, such as 0.1 or 25 or 1 / 255.
+def _grid(values: Array) -> tuple[float, float]:
+    """The usual distance from a value to the nearest other, and a point of that grid.
 
-    If values are not its multiples, it is rounded down. The commonest value has no say, since it
-    may stand far from the rest, as zero does in a column of sums paid.
+    It may be 0.1, or 25, or 1 / 255. If values lie on no such grid, it is rounded down. The
+    commonest value has no say in it, since it may stand far from the rest, as zero does in a
+    column of sums paid.
     """
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) == 1:
-        return 0.0
-    gaps = np.r_[np.inf, np.diff(distinct), np.inf]
+        return 0.0, 0.0
+    gaps, commonest = np.r_[np.inf, np.diff(distinct), np.inf], distinct[counts.argmax()]
     counts[counts.argmax()] = 0
     nearest = np.minimum(gaps[:-1], gaps[1:]).repeat(counts)
     usual = float(np.quantile(nearest, 0.5, method="lower"))
     # Few digits first: subtraction leaves 0.0999999 for 0.1, the more so in float32.
     for gap in (_tidy(usual, 3), _tidy(usual, 10)):
-        multiples = distinct / gap
-        if counts[np.abs(multiples - multiples.round()) < 0.01].sum() >= 0.9 * counts.sum():
-            return gap
-    return _power_of_ten(_tidy(usual, 3))
+        for origin in (0.0, _tidy(commonest, 15)):
+            multiples = (distinct - origin) / gap
+            if counts[np.abs(multiples - multiples.round()) < 5e-3].sum() >= 0.9 * counts.sum():
+                return gap, origin
+    return _power_of_ten(_tidy(usual, 3)), 0.0
 
 
 def _power_of_ten(value: float) -> float:

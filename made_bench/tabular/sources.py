@@ -1,13 +1,8 @@
 """Rows from a file or from memory, as DataFrames of a bounded size."""
 
-import csv
-import itertools
-import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from made_bench.config.schema import DatasetConfig
+from made_bench.data.encoding import Encoding
 from made_bench.data.formats import ARCHIVES, array_names, read_arrays, reading
 from made_bench.errors import UserError
-from made_bench.spreadsheet import unguarded
-from made_bench.tabular.cells import Spelling
-from made_bench.tabular.layout import Layout, find_layout, open_text, split_lines
+from made_bench.tabular.cells import Spelling, tidied
+from made_bench.tabular.layout import Layout, find_layout
+from made_bench.tabular.text import read_text, reading_text
 
 CHUNK_CELLS = 2_000_000
 MAX_COLUMNS = 10_000
@@ -49,7 +45,7 @@ class Source:
     @property
     def names(self) -> list[str]:
         """A column with no name goes by its position."""
-        return [unguarded(" ".join(name.split())) or str(i) for i, name in enumerate(self.header)]
+        return [tidied(name) or str(i) for i, name in enumerate(self.header)]
 
     @property
     def named(self) -> bool:
@@ -95,8 +91,8 @@ def in_memory(table: Any, title: str, missing: Sequence[str] | None) -> Source:
     return Source(title, header, Spelling(missing or ()), len(table), read, image=image)
 
 
-def open_file(path: Path, options: DatasetConfig, expected: Collection[str] = ()) -> Source:
-    """`expected` are the names that a text file's header may have."""
+def open_file(path: Path, options: DatasetConfig, like: Encoding | None = None) -> Source:
+    """`like` is the encoding of the training table, if there is one."""
     suffix = path.suffix.lower()
     if suffix in UNREAD:
         raise UserError(f"{path}: save it as CSV, TSV, Parquet, .npy, .npz or .h5")
@@ -104,20 +100,20 @@ def open_file(path: Path, options: DatasetConfig, expected: Collection[str] = ()
         names = [options.array] if options.array else array_names(path)
         if len(names) != 1:
             raise UserError(f"{path} has the arrays {', '.join(names)}: choose dataset.array=NAME")
-        return in_memory(read_arrays(path, names)[0][0], str(path), options.missing)
+        return in_memory(read_arrays(path, names)[0][0], str(path), options.missing_words)
     if suffix == ".npy":
         with reading(path):
             array = np.load(path, mmap_mode="r")
-        return in_memory(array, str(path), options.missing)
+        return in_memory(array, str(path), options.missing_words)
     if suffix in (".parquet", ".pq"):
         return _parquet(path, options)
-    with _reading_text(path):
-        layout = find_layout(path, options, expected)
-    spelling = Spelling(options.missing or (), layout.decimal)
+    with reading_text(path):
+        layout = find_layout(path, options, like)
+    spelling = Spelling(options.missing_words, layout.decimal)
 
     def read(rows: int, as_typed: Collection[int]) -> Frames:
-        with _reading_text(path):
-            yield from _read_text(path, layout, spelling, rows, as_typed)
+        with reading_text(path):
+            yield from read_text(path, layout, spelling, rows, as_typed)
 
     rows = int(path.stat().st_size / layout.bytes_per_row)
     return Source(str(path), layout.names, spelling, rows, read, layout)
@@ -138,66 +134,5 @@ def _parquet(path: Path, options: DatasetConfig) -> Source:
             for batch in file.iter_batches(rows):
                 yield batch.to_pandas(types_mapper=dtype, ignore_metadata=True)
 
-    spelling = Spelling(options.missing or ())
+    spelling = Spelling(options.missing_words)
     return Source(str(path), file.schema_arrow.names, spelling, file.metadata.num_rows, read)
-
-
-@contextmanager
-def _reading_text(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError as error:
-        raise UserError(
-            f"{path} is not {getattr(error, 'encoding', 'such')} text: name its encoding, "
-            "as in dataset.encoding=cp1252 or dataset.encoding=utf-16"
-        ) from None
-    except (csv.Error, pd.errors.ParserError) as error:
-        raise UserError(f"cannot read {path}: {str(error).strip()}") from None
-
-
-def _read_text(
-    path: Path, layout: Layout, spelling: Spelling, rows: int, as_typed: Collection[int]
-) -> Frames:
-    width = len(layout.names)
-
-    @cache
-    def require_even() -> None:
-        """pandas would pad a short line with missing cells, and can cut a long one."""
-        with open_text(path, layout.encoding) as file:
-            lines = enumerate(split_lines(file, layout.sep), 1)
-            for number, row in itertools.islice(lines, layout.skip, None):
-                if (len(row) < width and "".join(row).strip()) or "".join(row[width:]).strip():
-                    raise UserError(
-                        f"{path}: line {number} has {len(row)} cell(s) and line {layout.skip + 1} "
-                        f"has {width}. Mend it, or check dataset.sep and dataset.skip ({layout})"
-                    )
-
-    parsed = set(range(width)) - {*layout.textual, *as_typed}
-    missing: Any = {i: ["", *spelling.missing] for i in parsed} | {width: [""]}
-    with open_text(path, layout.encoding) as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.ParserWarning)
-        for _ in itertools.islice(split_lines(file, layout.sep), layout.skip + layout.header):
-            pass
-        chunks = pd.read_csv(
-            file,
-            sep=r"\s+" if layout.sep == " " else layout.sep,
-            decimal=layout.decimal,
-            skipinitialspace=True,
-            header=None,
-            names=range(width + 1),  # the last takes whatever is too much
-            index_col=False,
-            dtype={i: str for i in range(width) if i not in parsed},
-            keep_default_na=False,
-            na_values=missing,
-            chunksize=rows,
-            low_memory=False,
-        )
-        try:
-            for frame in chunks:
-                excess, last = frame[width], frame[width - 1]
-                if excess.notna().any() or last.isna().any() or (last == "").any():
-                    require_even()
-                yield frame.iloc[:, :width]
-        except pd.errors.ParserError:
-            require_even()
-            raise

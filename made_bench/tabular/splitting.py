@@ -16,7 +16,7 @@ def duplicate_groups(columns: Iterable[Cells], rows: Array) -> Array:
     """A number for each of `rows`, shared by those that are equal in every column."""
     groups = np.zeros(len(rows), np.int64)
     for cells in columns:
-        meanings = cells.numbers if cells.texts is None else np.array(cells.keys, object)
+        meanings = cells.numbers if cells.texts is None else np.array(cells.meanings, object)
         codes = np.append(pd.factorize(meanings)[0] + 1, 0)[cells.codes[rows]]
         groups = pd.factorize(groups * (len(meanings) + 1) + codes)[0]
         if groups.max() == len(rows) - 1:

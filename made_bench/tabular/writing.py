@@ -39,9 +39,14 @@ def is_text(path: Path | None) -> bool:
 
 
 def write_frames(
-    frames: Iterator[pd.DataFrame], path: Path | None, *, header: bool = True, comma: str = ","
+    frames: Iterator[pd.DataFrame],
+    path: Path | None,
+    *,
+    header: bool = True,
+    comma: str = ",",
+    image: list[int] | None = None,
 ) -> None:
-    """`comma` separates the cells of a .csv."""
+    """`comma` separates the cells of a .csv, and `image` is the shape of a row in an .npy."""
     frames = chain([next(frames)], frames)  # so that bad input leaves no new folder
     if path is None:
         _write_text(frames, sys.stdout.buffer, comma, header)
@@ -53,7 +58,8 @@ def write_frames(
         elif suffix == ".parquet":
             _write_parquet(frames, file)
         else:
-            np.save(file, np.concatenate([_numbers(frame) for frame in frames]))
+            rows = np.concatenate([_numbers(frame) for frame in frames])
+            np.save(file, rows.reshape(len(rows), *image) if image else rows)
 
 
 def _numbers(frame: pd.DataFrame) -> np.ndarray:
@@ -79,21 +85,26 @@ def _write_parquet(frames: Iterator[pd.DataFrame], file: BinaryIO) -> None:
 
 
 def _write_text(frames: Iterator[pd.DataFrame], file: BinaryIO, sep: str, header: bool) -> None:
-    for frame in frames:
-        if header:
-            line, header = io.StringIO(), False
-            names = (guarded(str(name)) for name in frame.columns)
-            csv.writer(line, delimiter=sep, lineterminator="\n").writerow(names)
-            file.write(line.getvalue().encode())
+    def write_with_quotes(rows: Iterable[Iterable[str]]) -> None:
+        """Arrow is far quicker, but would quote every text or none."""
+        text = io.StringIO()
+        csv.writer(text, delimiter=sep, lineterminator="\n").writerows(rows)
+        file.write(text.getvalue().encode())
+
+    options = arrow_csv.WriteOptions(include_header=False, delimiter=sep, quoting_style="none")
+    for index, frame in enumerate(frames):
+        if header and not index:
+            write_with_quotes([[guarded(str(name)) for name in frame.columns]])
         columns, quoted = [], frame.shape[1] == 1  # where an empty cell would be an empty line
         for column in _to_arrow(frame).columns:
             if not (pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type)):
                 column, special = _as_text(column, sep)
                 quoted |= special
             columns.append(column)
-        style = "needed" if quoted else "none"  # the former quotes all text
-        options = arrow_csv.WriteOptions(include_header=False, delimiter=sep, quoting_style=style)
-        arrow_csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
+        if quoted:
+            write_with_quotes(zip(*(c.cast(pa.string()).to_pylist() for c in columns), strict=True))
+        else:
+            arrow_csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
 
 
 def _as_text(column: pa.ChunkedArray, sep: str) -> tuple[pa.ChunkedArray, bool]:

@@ -36,6 +36,7 @@ def train(
     checkpoint: Checkpoint,
     label: str,
     bar: bool,
+    offset: float = 0.0,  # added to the losses that are shown
 ) -> list[Epoch]:
     """Leave `model` with its best validation weights, and return the learning curve."""
     saved = checkpoint.load()
@@ -59,7 +60,7 @@ def train(
 
         losses = [epoch.valid_loss for epoch in curve if epoch.stage == stage]
         title = label if stage == len(stages) - 1 else f"{label}, pretraining {stage + 1}"
-        with Progress(title, len(losses), stages[stage], bar=bar) as progress:
+        with Progress(title, len(losses), stages[stage], offset, bar=bar) as progress:
             while not _should_stop(losses, stages[stage], trainer.patience):
                 epoch, started = len(losses) + 1, time.perf_counter()
                 seed_torch(seed, stage, epoch)

@@ -11,7 +11,10 @@ SECONDS_PER_LINE = 10.0
 
 
 class Progress:
-    def __init__(self, label: str, done: int, total: int | None, *, bar: bool) -> None:
+    def __init__(
+        self, label: str, done: int, total: int | None, offset: float, *, bar: bool
+    ) -> None:
+        self.offset = offset  # from the loss of standardised rows to that in their own units
         self.label, self.printed_at = label, -SECONDS_PER_LINE
         shown = bar and sys.stderr.isatty()
         self.bar = tqdm(
@@ -27,6 +30,7 @@ class Progress:
         self.bar.close()
 
     def update(self, epoch: int, train_loss: float, valid_loss: float, best: float) -> None:
+        train_loss, valid_loss, best = (x + self.offset for x in (train_loss, valid_loss, best))
         losses = f"train {train_loss:.3f}, valid {valid_loss:.3f}, best {best:.3f}"
         if not self.bar.disable:
             self.bar.set_postfix_str(losses, refresh=False)

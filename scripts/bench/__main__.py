@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import torch
 
 from made_bench.runs.machine import choose_device, provenance
-from scripts.bench import cases, commands, inputs
+from scripts.bench import cases, commands, inputs, own_data
 from scripts.bench.cases import Contenders, Setup
 
 MAX_ROUNDS, SECONDS_PER_CASE = 7, 3.0
@@ -83,11 +83,14 @@ def main() -> None:
     parser.add_argument("--wide", action="store_true", help="use the data that was not tuned on")
     parser.add_argument("--only", default="", help="a part of the name of the work or the data")
     parser.add_argument("--commands", action="store_true", help="time whole commands instead")
+    parser.add_argument("--own-data", action="store_true", help="or those on a user's table")
     arguments = parser.parse_args()
     torch.set_num_threads(arguments.threads)
     print(provenance(choose_device(arguments.device)), end="\n\n")
-    kernels = lines(arguments.only, arguments.wide, arguments.device)
-    for line in commands.lines() if arguments.commands else kernels:
+    table = lines(arguments.only, arguments.wide, arguments.device)
+    if arguments.commands or arguments.own_data:
+        table = commands.lines() if arguments.commands else own_data.lines(arguments.threads)
+    for line in table:
         print(line, flush=True)
 
 

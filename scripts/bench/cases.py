@@ -168,5 +168,5 @@ def made_sampling(setup: Setup, n: int = 1000) -> Contenders:
 
 def orderless_scoring(setup: Setup) -> Contenders:
     model = setup.model
-    plain = partial(orderless_log_prob, model, setup.valid.float(), model.ordering(0))
+    plain = partial(orderless_log_prob, model, setup.valid.float(), model.ordering(0).tolist())
     return {"ours": partial(model.score, setup.valid), "D passes": torch.no_grad()(plain)}

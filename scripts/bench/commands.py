@@ -11,6 +11,7 @@ import numpy as np
 
 from scripts.publish import read_rows
 
+HEADER = "| `made-bench ...` | seconds | peak MB |\n|---|--:|--:|"
 RUNS = 2000
 ONE_EPOCH = "trainer.max_epochs=1 threads=1"
 SWEEP = "train -m model=nade dataset=adult seed=0,1 trainer.max_epochs=600 trainer.patience=null"
@@ -26,6 +27,11 @@ print(f"{time.perf_counter() - started:.2f} | {peak / 1024:.0f}", end="")
 """
 
 
+def measure(words: list[str]) -> str:
+    command = [sys.executable, "-m", "made_bench", *words]
+    return subprocess.check_output([sys.executable, "-c", MEASURE, *command], text=True)
+
+
 def _copies_of_committed_rows(results: Path) -> None:
     rows = read_rows()
     for index in range(RUNS):
@@ -39,17 +45,16 @@ def _random_file(path: Path, scale: int) -> str:
         random.random((n * scale, 200), np.float32) < 0.2 for n in (20_000, 2000, 2000)
     )
     np.savez(path, train=train, valid=valid, test=test)
-    return f"dataset=file dataset.path={path}"
+    return f"dataset=file dataset.path={path} recipe=paper"
 
 
 def lines() -> Iterator[str]:
-    yield "| `made-bench ...` | seconds | peak MB |\n|---|--:|--:|"
+    yield HEADER
     with tempfile.TemporaryDirectory() as scratch:
 
         def line(words: str, title: str = "", results: str = "") -> str:
             folder = f"results_dir={results or tempfile.mkdtemp(dir=scratch)}"
-            command = [sys.executable, "-m", "made_bench", *words.split(), folder]
-            figures = subprocess.check_output([sys.executable, "-c", MEASURE, *command], text=True)
+            figures = measure([*words.split(), folder])
             return f"| {title or f'`{words}`'} | {figures} |"
 
         yield line("--help")

@@ -62,10 +62,10 @@ def orderless_outputs(model: DeepNADE, x: Tensor, observed: Tensor) -> Tensor:
     return model.b.addmm(h, model.V)
 
 
-def orderless_log_prob(model: DeepNADE, x: Tensor, ordering: Tensor) -> Tensor:
+def orderless_log_prob(model: DeepNADE, x: Tensor, ordering: list[int]) -> Tensor:
     """One forward pass per dimension."""
     observed, total = torch.zeros_like(x), x.new_zeros(len(x))
-    for d in ordering.tolist():
+    for d in ordering:
         total += bernoulli(orderless_outputs(model, x, observed)[:, d], x[:, d])
         observed[:, d] = 1
     return total

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+import made_bench
 from made_bench.tabular import picture, sources
 from tests.helpers import QUICK, ROOT, clinic, run_folders
 
@@ -61,6 +62,12 @@ def test_samples_are_those_of_python(cli, trained):
     pd.testing.assert_frame_equal(read("s.csv"), trained.sample(30, 3, {"ward": "West wing"}))
 
 
+def test_a_file_that_python_trained_on_is_not_written_over(cli):
+    NEW.to_csv("mine.csv", index=False)
+    run = made_bench.fit("mine.csv", hidden=[8], max_epochs=1).folder
+    assert "never written over" in cli("sample -o mine.csv", run).refusal()
+
+
 def test_formulas_stay_text_and_are_read_back(cli):
     labels = np.resize(["=1+1", "@x", 'a, "b"'], 60)
     pd.DataFrame({"=name": labels, "x": -np.arange(60) / 7}).to_csv("t.csv", index=False)
@@ -84,7 +91,7 @@ def test_formulas_stay_text_and_are_read_back(cli):
         ("score RUN new.csv dataset.drop=[id]", "unknown key"),
         ("score RUN new.csv dataset.encoding=klingon", "no such encoding"),
         ("score new.csv RUN", "not a finished run"),
-        ("sample RUN -n 0", "at least 1"),
+        ("sample RUN -n 0", "from 1"),
         ("sample RUN -o s.npy", "'ward' is text"),
         ("sample RUN -o s.png", "not images"),
         ("sample RUN --given size=3", "no column 'size'"),

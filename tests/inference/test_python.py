@@ -143,6 +143,29 @@ def test_draws_vary_only_the_missing_cells(trained):
     assert drawn["visits"].std() == pytest.approx(12**0.5, rel=0.4)
 
 
+def test_filled_cells_are_of_their_columns_kind_and_grid():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "price": (random.integers(1, 30, 100) + 0.99).round(2),
+            "nanoseconds": pd.array(10**18 + random.integers(10**12, size=100)),
+            "level": pd.array(random.integers(230, 256, 100), "UInt8"),
+            "band": pd.cut(random.normal(size=100), 3),
+            "tags": pd.Series([["a"], ["a", "b"]] * 50),
+            "flag": random.choice(["yes", "no"], 100),
+        }
+    )
+    fitted = made_bench.fit(table, real="nanoseconds", **QUICK)
+    holes = table.assign(flag=pd.array(table["flag"] == "yes", "boolean"))
+    holes.iloc[0] = None
+    filled = fitted.impute(holes, draws=50, seed=0)
+    assert filled.loc[1, "nanoseconds"].tolist() == [table["nanoseconds"][1]] * 50
+    assert filled["level"].max() > 255
+    assert set(filled["price"].mod(1).round(2)) <= {0.99, 0}  # a negative draw becomes zero
+    assert filled.dtypes[["band", "flag"]].equals(holes.dtypes[["band", "flag"]])
+    assert filled["tags"].iloc[0] in (["a"], ["a", "b"])
+
+
 def test_arrays_give_arrays():
     x = np.random.default_rng(0).normal(size=(100, 3)).cumsum(1)
     fitted, holes = made_bench.fit(x, **QUICK), np.where(np.eye(100, 3), np.nan, x)

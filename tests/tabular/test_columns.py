@@ -34,6 +34,8 @@ def loaded(table, *words):
         ("x", [f"Seen by the nurse in room {n}." for n in range(N)], "x (free text)"),
         ("x", RANDOM.choice(["2007-11-11", "2008-01-02"], N), "x (date)"),
         ("x", RANDOM.choice(["1/2/07 10:00", "3 Mar 2008"], N), "x (date)"),
+        ("x", RANDOM.choice(["01", "1", "001"], N), "categorical  x (3)"),
+        ("x", 10**17 + RANDOM.integers(4, size=N), "categorical  x (4)"),
         ("x", [1] * N, "x (constant)"),
         ("x", [None] * N, "x (empty)"),
     ],
@@ -54,6 +56,12 @@ def test_the_lists_override_by_name_or_position():
         loaded(table, "dataset.drop=[wait]")
     with pytest.raises(UserError, match=r"column 'ward' has '.*' in row 1"):
         loaded(table, "dataset.real=ward")
+
+
+def test_declared_labels_are_told_apart_as_typed():
+    data = loaded({"x": RANDOM.choice(["3.1", "3.10"], N)}, "dataset.categorical=x")
+    assert data.encoding.columns[0].labels == ["3.1", "3.10"]
+    assert set(data.test[:, 0]) == {0, 1}
 
 
 def test_a_matrix_of_bits_keeps_its_constant_columns():

@@ -43,11 +43,17 @@ SAVED = {
     + ",,,,\n",
     "padded": CLEAN.replace(",", " , "),
     "cases": CLEAN.replace("East", "EAST", 3).replace("Yes", "yes", 4),
+    "accents": CLEAN.replace("East", "E\u0301st", 3)
+    .replace("East", "\u00c9st")
+    .replace("None", "\u00d1")
+    .replace("West", "\u00d8"),
     "NA": TABLE.to_csv(index=False, na_rep="NA"),
     "?": TABLE.to_csv(index=False, na_rep=" ? "),
     "true and false": re.sub(",No,", ",FALSE,", CLEAN.replace("Yes", "TRUE")),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": HEADER + "".join(LINES).replace("\n", ",\n"),
+    "R's row names": TABLE.to_csv(sep=" ", index_label=False, na_rep="NA"),
+    "NumPy's header": "# " + TABLE.to_csv(sep=" ", index=False, na_rep="nan"),
     "pandas' index": TABLE.to_csv(),
 }
 
@@ -66,6 +72,11 @@ def test_any_way_of_saving_gives_the_same_rows(way, monkeypatch):
 )
 def test_parquet_gives_the_rows_of_the_csv(table):
     np.testing.assert_array_equal(rows_of(table.to_parquet(), name="t.parquet"), rows_of(CLEAN))
+
+
+def test_the_users_words_for_missing_add_to_the_usual_ones():
+    text = TABLE.to_csv(index=False, na_rep="n/A").replace("n/A\n", "-999\n")
+    np.testing.assert_array_equal(rows_of(text, "dataset.missing=[-999]"), rows_of(CLEAN))
 
 
 def line_20(text):
@@ -92,6 +103,18 @@ THOUSANDS = "a;b\n" + "".join(f"1,{n:03};{n % 7}\n" for n in range(30))
             "encoding=cp1252",
         ),
         (CLEAN.encode("utf-16"), "dataset.encoding=utf-16", "encoding=utf-16"),
+        (THOUSANDS.replace(",", "."), "decimals or thousands", "decimal=."),
+        (CLEAN.replace("P0003", '"P3').replace("P0009", 'P9"'), "runs to line 11", "quotes=false"),
+        (CLEAN.replace("East", "EU").replace("None", "NA"), "label like EU", "usual_missing=[]"),
+        (CLEAN.replace("East", "NY").replace("None", "NA"), "label like NY", "missing=[NA]"),
+        (
+            TABLE.assign(visits=TABLE["visits"].mask(TABLE.index > 25, -1))
+            .to_csv()
+            .replace("-1", "few"),
+            "'few'",
+            "missing=[few]",
+        ),
+        (re.sub(r"(\.\d)\n", r"\1 kg\n", CLEAN), "'weight' holds numbers", "drop=[4]"),
         (YEARS, "dataset.header=true", "header=true"),
         (THOUSANDS, "decimals or thousands", "decimal=,"),
         ("Clinic\n" + "".join(LINES), "dataset.skip=1", "skip=1"),
@@ -110,8 +133,9 @@ def test_doubt_is_named_with_a_remedy_that_works(text, cause, remedy):
         (line_20("P9,East,No,3"), "line 20 has 4 cell"),
         (line_20("P9,East,No,3,70,5"), "line 20 has 6 cell"),
         (line_20("P9,East,No,3,70,5,5"), "line 20 has 7 cell"),
-        (line_20('P9,"East,No,3,70'), "line 20 has 2 cell"),
+        (line_20('P9,"East,No,3,70'), "a quote on line 20"),
         (line_20("P9,East,No,3,inf"), "'inf' in row 19"),
+        (CLEAN + f"Total,,,{TABLE['visits'].sum()},", "last row is the sum"),
         (CLEAN.replace("visits", "ward"), "2 columns named 'ward'"),
         (HEADER + "".join(LINES[:5]), "training needs 10"),
         (HEADER, "has no rows"),
