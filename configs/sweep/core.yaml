@@ -6,6 +6,7 @@ made:
     model.activation: [relu, softplus]
     optimizer.epsilon: [1.0e-5, 1.0e-7]
 
+# On connect4, ocr_letters and web these ran for 20 epochs, and only the best to the end.
 made_sampling:
   - model.masks: [8]
     model.conditioning: [false, true]
@@ -24,7 +25,7 @@ fvsbn:
   - optimizer.lr: [0.5, 0.15, 0.05, 0.015]
     optimizer.decrease: [0.0, 1.0e-4]
 
-# At the length of the authors' example script. Each cell then had three rates at the paper's.
+# At the length of the authors' example script. Each cell then had up to five longer runs.
 deep_nade:
   - optimizer.lr: [0.016, 0.004, 0.001, 0.00025, 0.0000675]
     trainer.updates_per_epoch: [100]
