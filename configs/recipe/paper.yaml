@@ -21,6 +21,8 @@ nade: &nade
   optimizer.schedule: inverse
   trainer.max_epochs: 500
   trainer.patience: 10
+  mnist:
+    model.activation: relu
   real: &rnade
     optimizer: sgd
     optimizer.lr: 0.025
@@ -53,9 +55,19 @@ deep_nade:
     trainer.patience: 10  # an iteration is 250 passes over its rows, and it overfits within a few
   mnist:
     model.orderings: 128
+    model.pretrain_epochs: 20
     optimizer.lr: 0.001
     trainer.batch_size: 1000
     trainer.max_epochs: 200
+
+conv_nade: &conv_nade
+  optimizer: adam
+  optimizer.lr: 0.0001
+  trainer.patience: 10
+  mnist:
+    model.orderings: estimate  # an exact ordering costs 1.8 PFLOP on the test set
+
+conv_deep_nade: *conv_nade
 
 mob:
   optimizer: none

@@ -16,6 +16,14 @@ fvsbn: *impatient
 rnade:
   trainer.max_epochs: 100
 
+conv_nade: &conv_nade
+  optimizer.lr: 0.001
+  optimizer.schedule: linear
+  trainer.max_epochs: 40
+  trainer.patience: null
+
+conv_deep_nade: *conv_nade
+
 deep_nade:
   trainer.batch_size: 100
   trainer.updates_per_epoch: 100

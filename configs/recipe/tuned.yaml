@@ -28,6 +28,14 @@ deep_nade:
   trainer.updates_per_epoch: 25
   trainer.max_epochs: 1000
 
+conv_nade: &conv_nade
+  optimizer: adam
+  trainer.average: 0.99
+  trainer.max_epochs: 500
+  trainer.patience: 20
+
+conv_deep_nade: *conv_nade
+
 mob:
   optimizer: none
   trainer.max_epochs: 500

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from made_bench.config.overrides import as_words
 from made_bench.errors import UserError
 from made_bench.runs.folder import Row, RunFolder
 from made_bench.statistics import interval95
@@ -18,8 +19,19 @@ def main(arguments: Namespace) -> None:
     if len({(run["data_hash"], run["dataset"]) for run in (first, second)}) > 1:
         names = f"{first['data_name']} and {second['data_name']}"
         raise UserError(f"the runs are on different data ({names}), so their rows do not pair up")
+    ensemble = [
+        run["scoring"].get("orderings") not in ("single", "estimate", 1, None)
+        for run in (first, second)
+    ]
+    if any(ensemble) and not (first["exact"] and second["exact"]):
+        raise UserError(
+            "an estimate for one ordering does not compare with an ensemble: "
+            "evaluate both with model.orderings=estimate"
+        )
     for letter, result in zip("AB", (first, second), strict=True):
-        print(f"{letter}  {result['test_nll']:.3f} ± {result['test_ci95']:.3f}  {result['run']}")
+        figure = f"{result['test_nll']:.3f} ± {result['test_ci95']:.3f}"
+        kind = "" if result["exact"] else " (an estimate)"
+        print(f"{letter}  {figure}{kind}  {result['run']}  {as_words(result['scoring'])}".rstrip())
     differences = first_nll - second_nll
     mean, interval = differences.mean(), interval95(differences)
     verdict = "no clear difference" if abs(mean) <= interval else f"{'AB'[int(mean > 0)]} is better"

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections import defaultdict
 from pathlib import Path
 
-from made_bench.commands.train import parse_words, report_failures, sweep
+from made_bench.commands.train import report_failures, sweep
 from made_bench.config import overrides
 from made_bench.config.catalogue import choices
 from made_bench.config.overrides import Overrides
@@ -12,6 +12,7 @@ from made_bench.config.recipes import grid_points, layer
 from made_bench.config.schema import require_known
 from made_bench.errors import UserError
 from made_bench.runs.jobs import Planner
+from made_bench.runs.launchers import parse_words
 
 
 def main(arguments: Namespace) -> None:

@@ -7,7 +7,8 @@ from made_bench.runs.runner import Outcome
 
 
 def _test_nll(outcome: Outcome) -> str:
-    return f"test NLL {outcome.result['test_nll']:.2f} ± {outcome.result['test_ci95']:.2f}"
+    name = "test NLL" if outcome.result["exact"] else "estimated single-ordering test NLL"
+    return f"{name} {outcome.result['test_nll']:.2f} ± {outcome.result['test_ci95']:.2f}"
 
 
 def summarise(outcome: Outcome) -> str:

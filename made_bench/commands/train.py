@@ -12,6 +12,7 @@ from made_bench.config import overrides
 from made_bench.config.overrides import Overrides
 from made_bench.errors import UserError, describe
 from made_bench.runs.jobs import Job, Planner
+from made_bench.runs.launchers import parse_words
 from made_bench.runs.runner import Outcome, run
 from made_bench.runs.sweep import Failure, launch
 
@@ -24,13 +25,6 @@ def main(arguments: Namespace) -> None:
         return
     job = planner.plan(overrides.single(grid, "add -m to sweep over them"))
     print(summarise(run(job, planner.data(job.settings.dataset, job.environment))))
-
-
-def parse_words(words: list[str]) -> tuple[dict[str, list[object]], Overrides]:
-    """The jobs' keys, and the launcher's."""
-    grid = overrides.parse(words)
-    launcher = {key: grid.pop(key) for key in list(grid) if key.startswith(("hydra.", "hydra/"))}
-    return grid, overrides.single(launcher)
 
 
 def sweep(

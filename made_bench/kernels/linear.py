@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from made_bench.kernels import linear_cpu
+from made_bench.kernels.device import on_device, take
 from made_bench.kernels.jit import Floats, Indices, array, has_kernel, workers
 
 
@@ -41,27 +42,25 @@ def linear(
 def linear_expression(
     x: Tensor, weight: Tensor, bias: Tensor | None, connections: Connections, relu: bool
 ) -> Tensor:
-    weight, bias = sort_layer(weight, bias, connections)
-    if connections.first.any():
-        columns = torch.arange(weight.shape[1], device=x.device)
-        weight = weight * (columns >= on_device(connections.first, x)[:, None])
+    """The rows and the mask are put in the weights' order, since the weights are the largest."""
+    first, ranks = connections.first, np.arange(weight.shape[1])
+    if connections.places:
+        unsorted, ranks = map(_inverse, connections.places)
+        x, first = take(x, unsorted), first[unsorted]
+    if first.any():
+        weight = weight * (on_device(ranks, x) >= on_device(first, x)[:, None])
     y = x @ weight if bias is None else torch.addmm(bias, x, weight)
+    if connections.places:
+        y = take(y, connections.places[1])
     return y.relu() if relu else y
 
 
-def sort_layer(
-    weight: Tensor, bias: Tensor | None, connections: Connections
-) -> tuple[Tensor, Tensor | None]:
-    """A layer's parameters in sorted order, not yet masked."""
+def sort_weight(weight: Tensor, connections: Connections) -> Tensor:
+    """A layer's weights in sorted order, not yet masked."""
     if connections.places is None:
-        return weight, bias
-    rows, columns = (on_device(places, weight) for places in connections.places)
-    weight = weight.index_select(0, rows).index_select(1, columns)
-    return weight, None if bias is None else bias.index_select(0, columns)
-
-
-def on_device(indices: Indices, like: Tensor) -> Tensor:
-    return torch.from_numpy(indices).to(like.device, non_blocking=True)
+        return weight
+    rows, columns = connections.places
+    return take(weight.index_select(0, on_device(rows, weight)), columns)
 
 
 @cache

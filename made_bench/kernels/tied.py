@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 
 from made_bench.kernels import tied_cpu
+from made_bench.kernels.device import on_device
 from made_bench.kernels.jit import Indices, array, has_kernel, workers
-from made_bench.kernels.linear import on_device
 
 TiedActivation = Literal["sigmoid", "relu"]
 

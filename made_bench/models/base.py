@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from made_bench.errors import UserError
 from made_bench.models.distributions import Distribution
 
-CHUNK_ROWS = 512  # scored at once, so that memory does not grow with the split
+# Rows scored at once, so that memory does not grow with the split.
+CHUNK_ROWS, GPU_CHUNK_ROWS = 512, 4096
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Domain:
     binary: bool
     variables: tuple[Variable, ...] = ()  # by default all binary, or all real
     incomplete_rows: int = 0  # in the data, with a missing cell
+    image: tuple[int, ...] | None = None  # height and width, if each row is an image
 
     def __post_init__(self) -> None:
         alike = (Variable("binary" if self.binary else "real"),) * self.dims
@@ -54,6 +56,12 @@ class Model(nn.Module, ABC):
     scoring_settings: ClassVar[tuple[str, ...]] = ()
     mixes_kinds: ClassVar[bool] = False  # takes categorical columns, and binary beside real ones
     order_agnostic: ClassVar[bool] = False  # takes missing cells, and can fill them
+
+    # After how many updates `loss` repeats the same operations, if it does. It then reads no value
+    # on the host and moves none from it, so a GPU can replay it.
+    period: int | None = None
+    exact = True  # whether `reported_scores` are, rather than estimates
+    parts = 0  # of `reported_scores`, if they are costly enough to be stored one by one
 
     like: Tensor  # an empty tensor that follows the model's device and precision
 
@@ -109,6 +117,13 @@ class Model(nn.Module, ABC):
         """What early stopping watches. The same weights must give the same value."""
         return -self.score(rows).mean().item()
 
+    def score_part(self, rows: Tensor, part: int) -> Tensor:
+        raise NotImplementedError
+
+    def reported_scores(self, rows: Tensor, parts: list[Tensor]) -> Tensor:
+        """What a run reports for each row of a split, given each `score_part`."""
+        return self.score(rows)
+
     def initialise(self, rows: Tensor) -> None:
         """Set the starting values that depend on the training rows."""
 
@@ -127,7 +142,8 @@ class Model(nn.Module, ABC):
     def score(self, rows: Tensor, log_prob: Callable[[Tensor], Tensor] | None = None) -> Tensor:
         """`log_prob` of a whole split, in float64. Binary rows may be bytes."""
         scores = rows.new_empty(len(rows), dtype=torch.float64)
-        for chunk, out in zip(rows.split(CHUNK_ROWS), scores.split(CHUNK_ROWS), strict=True):
+        size = GPU_CHUNK_ROWS if self.like.is_cuda else CHUNK_ROWS
+        for chunk, out in zip(rows.split(size), scores.split(size), strict=True):
             values = (log_prob or self.log_prob)(chunk.to(self.like))
             if values.shape != out.shape:
                 raise UserError(f"log_prob gave shape {tuple(values.shape)} for {len(out)} rows")
@@ -176,7 +192,7 @@ class Ensemble(Model):
         return self.member_conditionals(x, member)[0].sum(1)
 
     def log_prob(self, x: Tensor, members: int | None = None) -> Tensor:
-        return _mix([self.member_log_prob(x, member) for member in range(members or self.members)])
+        return mix([self.member_log_prob(x, member) for member in range(members or self.members)])
 
     def log_prob_by_cell(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
         """A cell's figure is the mean over the members."""
@@ -185,7 +201,7 @@ class Ensemble(Model):
             conditionals, ordering = self.member_conditionals(x, member)
             log_probs.append(conditionals.sum(1))
             cells.add_(conditionals.index_select(1, ordering.argsort()), alpha=1 / self.members)
-        return _mix(log_probs), cells
+        return mix(log_probs), cells
 
     @torch.no_grad()
     def sample(self, n: int, generator: torch.Generator) -> Tensor:
@@ -197,7 +213,7 @@ class Ensemble(Model):
         return x
 
 
-def _mix(log_probs: list[Tensor]) -> Tensor:
+def mix(log_probs: list[Tensor]) -> Tensor:
     if len(log_probs) == 1:
         return log_probs[0]
     return torch.stack(log_probs).logsumexp(0) - math.log(len(log_probs))

@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from made_bench.kernels.device import on_device, take
 from made_bench.kernels.jit import Indices
-from made_bench.kernels.linear import on_device
 from made_bench.models.base import Domain, Variable
 from made_bench.models.distributions import Bernoulli, Categorical, Distribution
 from made_bench.models.mixtures import GaussianMixture, LogisticMixture
@@ -29,10 +29,6 @@ def places(sizes: Indices, dims: Indices) -> Indices:
     starts, lengths = (sizes.cumsum() - sizes)[dims], sizes[dims]
     shifts: Indices = (starts - (lengths.cumsum() - lengths)).repeat(lengths)
     return shifts + np.arange(total)
-
-
-def take(x: Tensor, columns: Indices) -> Tensor:
-    return x.index_select(1, on_device(columns, x))
 
 
 class Conditionals:
@@ -51,7 +47,7 @@ class Conditionals:
         shapes = [(shared.inputs, shared.size) for shared, n in self._groups for _ in range(n)]
         self.input_sizes, self.output_sizes = np.array(shapes)[self._grouped.argsort()].T
         self.inputs, self.outputs = int(self.input_sizes.sum()), int(self.output_sizes.sum())
-        self._limits = torch.tensor([variable.categories or np.inf for variable in variables])
+        self._limits = np.array([variable.categories or np.inf for variable in variables])
         # Whether each dimension has one feature, and as many parameters as any other.
         self.regular = len(kinds) == 1 and not variables[0].categories
 
@@ -75,7 +71,7 @@ class Conditionals:
 
     def known(self, x: Tensor) -> Tensor:
         """1 where a cell is neither missing nor an unseen category, else 0."""
-        return (x < self._limits.to(x, non_blocking=True)).to(x.dtype)
+        return (x < on_device(self._limits, x)).to(x.dtype)
 
     def _by_group(self, x: Tensor) -> tuple[Tensor, ...]:
         return take(x, self._grouped).split_with_sizes([n for _, n in self._groups], dim=1)

@@ -20,7 +20,7 @@ def check_contract(build: Callable[[Domain], Model], *, binary: bool = True) -> 
     `build` makes the model for a domain: its class, or a `functools.partial` of it. The checks run
     in float64 with large random weights, under which a leak from a later dimension shows.
     """
-    domain = Domain(BITS if binary else 2, binary)
+    domain = Domain(BITS, binary, image=(2, 2)) if binary else Domain(2, binary)
     with torch.random.fork_rng([]):
         model, other = (_scrambled(build, domain, seed) for seed in (0, 1))
         with torch.no_grad():

@@ -9,9 +9,9 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from made_bench.errors import UserError
-from made_bench.kernels.linear import on_device
+from made_bench.kernels.device import on_device, take
 from made_bench.models.base import Domain, Ensemble
-from made_bench.models.conditionals import RealDistribution, conditionals_for, places, take
+from made_bench.models.conditionals import RealDistribution, conditionals_for, places
 from made_bench.models.layers import Activation, Layer, orthogonal
 from made_bench.models.made_sampler import sample_in_one_pass
 from made_bench.models.masks import Mask, draw_mask
@@ -45,7 +45,7 @@ class MADE(Ensemble):
         components: PositiveInt,
     ) -> None:
         super().__init__(domain, members=test_masks if masks == "unlimited" else masks)
-        self.masks = masks
+        self.masks, self.period = masks, None if masks == "unlimited" else masks
         self.valid_masks = valid_masks if masks == "unlimited" else masks
         self.shuffle = ordering == "random"
         self.conditionals = conditionals_for(

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from made_bench.kernels.jit import Indices
-from made_bench.kernels.linear import Connections, sort_layer
+from made_bench.kernels.linear import Connections, sort_weight
 from made_bench.models.layers import Layer
 from made_bench.models.masks import Mask
 
@@ -51,7 +51,7 @@ class _Incremental:
     ) -> None:
         self.layer, self.inputs = layer, inputs
         self.seen, self.bounds = seen.tolist(), [0, *ready.tolist()]
-        self.weight = sort_layer(layer.weight, None, connections)[0].T  # (outputs, inputs)
+        self.weight = sort_weight(layer.weight, connections).T  # (outputs, inputs)
         self.bias = layer.pre_activation(inputs.new_zeros(1, len(inputs)), connections).T
         self.start = -1
 

@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from made_bench.kernels.device import on_device
 from made_bench.models.distributions import Distribution, draw_category
 
 # Scales stay within e^-12 and e^12, in scoring and sampling alike, so that densities are finite.
@@ -40,12 +42,12 @@ class GaussianMixture(Distribution):
         self.components = components
         self.scale_mean_gradient = scale_mean_gradient
         self.size = 3 * components
-        self.least_log_scale = (torch.tensor(steps) / 2).log() if any(steps) else None
+        self.least_log_scale = (torch.tensor(steps) / 2).log().numpy() if any(steps) else None
 
     def _parameters(self, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         logits, mean, log_scale = _by_component(outputs)
         if self.least_log_scale is not None:
-            log_scale = log_scale.maximum(self.least_log_scale.to(outputs, non_blocking=True))
+            log_scale = log_scale.maximum(on_device(self.least_log_scale, outputs))
         return logits, mean, log_scale
 
     def _log_prob(self, outputs: Tensor, x: Tensor, scale_mean_gradient: bool) -> Tensor:
@@ -96,7 +98,7 @@ class LogisticMixture(Distribution):
 
     def __init__(self, components: int, steps: list[float]) -> None:
         self.components, self.size = components, 3 * components
-        self.steps = torch.tensor(steps, dtype=torch.float64).clamp(min=self.MIN_STEP)
+        self.steps = np.maximum(steps, self.MIN_STEP)
 
     def features(self, x: Tensor) -> Tensor:
         return self.KNEE * (x / self.KNEE).asinh()
@@ -107,7 +109,7 @@ class LogisticMixture(Distribution):
 
     def log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
         logits, location, scale = self._parameters(outputs)
-        step = self.steps.to(x, non_blocking=True)
+        step = on_device(self.steps, x)
         low, high = self.features(x - step / 2), self.features(x + step / 2)
         # Where the difference would be lost to rounding, the slope of t gives it.
         narrow = step / (x / self.KNEE).hypot(x.new_ones(()))
@@ -121,7 +123,7 @@ class LogisticMixture(Distribution):
     def sample(self, outputs: Tensor, generator: torch.Generator) -> Tensor:
         location, scale = _draw_component(*self._parameters(outputs), generator)
         noise = torch.empty_like(location).uniform_(generator=generator).logit(eps=1e-7)
-        step = self.steps.to(location)
+        step = on_device(self.steps, location)
         return (self.KNEE * ((location + scale * noise) / self.KNEE).sinh() / step).round() * step
 
     def best_guess(self, outputs: Tensor) -> Tensor:

@@ -1,18 +1,33 @@
-"""The order-agnostic network as cells are revealed, a dimension at a time.
+"""An order-agnostic network as cells are revealed, a dimension at a time."""
 
-The first layer is a running sum, and only one dimension's outputs are computed at each step.
-"""
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numpy as np
 from torch import Tensor
 
-from made_bench.kernels.linear import on_device
+from made_bench.kernels.device import on_device
 from made_bench.models.conditionals import Conditionals
 from made_bench.models.layers import Layer
 
 
-class Walk:
+class Walk(Protocol):
     """It starts with nothing observed. The network's inputs are features, then any mask."""
+
+    def by_dim(self, per_input: Tensor) -> Sequence[Tensor]:
+        """The rows for each dimension's features and its mask."""
+
+    def outputs(self, dim: int) -> Tensor:
+        """The parameters of `dim`, (B, P), given what has been revealed."""
+
+    def reveal(self, dim: int, inputs: Tensor) -> None:
+        """`inputs` are those of `dim` alone, and zero in rows where it stays hidden."""
+
+    def reveal_together(self, inputs: Tensor) -> None: ...
+
+
+class RunningSum:
+    """The first layer is a running sum, and only one dimension's outputs are computed a step."""
 
     def __init__(
         self, layers: list[Layer], V: Tensor, b: Tensor, conditionals: Conditionals, rows: int
@@ -28,20 +43,36 @@ class Walk:
         self.V = V[: layers[-1].weight.shape[1]].T.contiguous().split_with_sizes(sizes)
         self.b = b.split_with_sizes(sizes)
 
-    def by_dim(self, per_input: Tensor) -> tuple[Tensor, ...]:
-        """The rows for each dimension's features and its mask."""
+    def by_dim(self, per_input: Tensor) -> Sequence[Tensor]:
         return per_input.index_select(0, self._order).split_with_sizes(self._sizes)
 
     def outputs(self, dim: int) -> Tensor:
-        """The parameters of `dim`, (B, P), given what has been revealed."""
         h = self.first.activate(self.a)
         for layer in self.upper:
             h = layer.forward(h)
         return self.b[dim].addmm(h, self.V[dim].T)
 
     def reveal(self, dim: int, inputs: Tensor) -> None:
-        """`inputs` are those of `dim` alone, and zero in rows where it stays hidden."""
         self.a.addmm_(inputs, self.W[dim])
 
     def reveal_together(self, inputs: Tensor) -> None:
         self.a.addmm_(inputs, self.first.weight)
+
+
+class PassPerStep:
+    """A pass of the network a step, over `inputs` of shape (B, channels, D)."""
+
+    def __init__(self, output: Callable[[Tensor, int], Tensor], inputs: Tensor) -> None:
+        self.output, self.inputs = output, inputs
+
+    def by_dim(self, per_input: Tensor) -> Sequence[Tensor]:
+        return per_input.unflatten(0, self.inputs.shape[1:]).unbind(1)
+
+    def outputs(self, dim: int) -> Tensor:
+        return self.output(self.inputs.flatten(1), dim)
+
+    def reveal(self, dim: int, inputs: Tensor) -> None:
+        self.inputs[:, :, dim] += inputs
+
+    def reveal_together(self, inputs: Tensor) -> None:
+        self.inputs += inputs.view_as(self.inputs)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
@@ -40,7 +41,8 @@ def check_format(record: Any, path: Path | str) -> Row:
 
 def scores_of(result: Row) -> list[Row]:
     """Every scoring that a run has had, the latest first."""
-    return [{key: result[key] for key in SCORE_KEYS}, *result.get("other_scores", [])]
+    latest = {key: result[key] for key in (*SCORE_KEYS, "exact") if key in result}
+    return [latest, *result.get("other_scores", [])]
 
 
 class RunFolder:
@@ -58,6 +60,14 @@ class RunFolder:
         """The file of each test row's log-probability."""
         suffix = "".join(f"-{key}{value}" for key, value in sorted(scoring.items()))
         return self.path / f"test_log_prob{suffix}.npy"
+
+    def ordering_scores(self, split: str, ordering: int) -> Path:
+        """The file of each row's log-probability under one ordering."""
+        return self.path / "orderings" / f"{split}-{ordering}.npy"
+
+    def forget_orderings(self) -> None:
+        if (orderings := self.path / "orderings").exists():
+            shutil.rmtree(orderings)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -1,43 +1,69 @@
 """Scoring a finished run again, with other scoring settings or on another device."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from made_bench.config import models
 from made_bench.config.compose import compose, environment_of
 from made_bench.config.overrides import Overrides
-from made_bench.config.schema import DatasetConfig, Environment, keys_of, require_known
-from made_bench.data.loading import load_data
+from made_bench.config.schema import Environment, ModelConfig, keys_of, require_known
 from made_bench.errors import UserError
-from made_bench.runs.evaluation import evaluate, with_score
+from made_bench.runs.evaluation import evaluate, stored_part, with_score
 from made_bench.runs.folder import RunFolder
+from made_bench.runs.launchers import launch_tasks, launcher_name, threads_per_task
 from made_bench.runs.machine import choose_device, isolated
 from made_bench.runs.runner import Outcome
+from made_bench.runs.stored_data import DATA_KEYS, data_of
 from made_bench.runs.weights import open_model, scored_model
 
+SPLITS = ("valid", "test")
 
-def rescore(path: Path, typed: Overrides, config_dir: Path | None) -> Outcome:
+
+def rescore(path: Path, typed: Overrides, launcher: Overrides, config_dir: Path | None) -> Outcome:
     folder = RunFolder(path)
-    config, result = folder.read_config(), folder.read_result()
+    config, _ = folder.read_config(), folder.read_result()
     settings = scored_model(folder, typed, config_dir)
-    paths = ("path", "valid", "test")
-    allowed = [*(f"dataset.{key}" for key in paths), "data_dir", "mirror", "device", "threads"]
+    scoring = models.scoring_of(settings)
+    allowed = [*(f"model.{name}" for name in scoring), *DATA_KEYS, "device", "threads", "rerun"]
     for key in typed:
-        scoring_keys = [f"model.{name}" for name in models.scoring_of(settings)]
-        require_known("evaluate key", key, scoring_keys + allowed)
+        require_known("evaluate key", key, allowed)
     if models.source_digest(settings) != config["model_source"]:
         raise UserError(f"the source of {settings.target} has changed since {path} was trained")
     environment = environment_of(compose({k: typed[k] for k in keys_of(Environment) if k in typed}))
-    moved = {key: typed[f"dataset.{key}"] for key in paths if f"dataset.{key}" in typed}
-    if config["dataset"]["format"] == "file" and not (config["dataset"] | moved)["path"]:
-        raise UserError(f"{path} was fitted in Python: name a file of its rows with dataset.path")
-    data = load_data(DatasetConfig(**config["dataset"] | moved), environment)
-    if data.digest != config["data_hash"]:
-        raise UserError(f"{result['data_name']} is not the data that {path} was trained on")
+    data, model = data_of(folder, typed), open_model(settings, folder)
+    spread = launcher_name(launcher) != "basic"
+    if spread and not model.parts:
+        raise UserError("only exact scoring over orderings can be spread: drop hydra/launcher")
 
-    device = choose_device(environment.device)
+    # After a launcher's jobs only the mixing is left, and this machine may lack their GPU.
+    device = choose_device("cpu" if spread else environment.device)
     with isolated(device, environment.threads), folder.locked():
-        model = open_model(settings, folder).to(device)
-        score = evaluate(model, data, models.scoring_of(settings), folder, test=True)
+        if environment.rerun:
+            folder.forget_orderings()
+        if spread:
+            threads = threads_per_task(launcher, environment.threads)
+            task = partial(
+                _score_ordering, folder, settings, typed, replace(environment, threads=threads)
+            )
+            tasks = [
+                partial(task, part)
+                for part in range(model.parts)
+                if not all(folder.ordering_scores(split, part).exists() for split in SPLITS)
+            ]
+            if tasks:
+                launch_tasks(tasks, launcher, threads, path.absolute(), config_dir)
+        score = evaluate(model.to(device), data, scoring, folder, test=True)
         result = with_score(folder.read_result(), score)
         folder.write_result(result)
     return Outcome(path, result, repeated=False)
+
+
+def _score_ordering(
+    folder: RunFolder, settings: ModelConfig, typed: Overrides, environment: Environment, part: int
+) -> None:
+    data, device = data_of(folder, typed), choose_device(environment.device)
+    with isolated(device, environment.threads):
+        model = open_model(settings, folder).to(device)
+        for split in SPLITS:
+            stored_part(model, getattr(data, split), split, part, folder)

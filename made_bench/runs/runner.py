@@ -15,7 +15,7 @@ from made_bench.models.base import Model
 from made_bench.runs import jobs
 from made_bench.runs.evaluation import evaluate, with_score
 from made_bench.runs.folder import Row, RunFolder, scores_of
-from made_bench.runs.machine import choose_device, isolated, provenance
+from made_bench.runs.machine import choose_device, isolated, provenance, tensor_cores
 from made_bench.runs.weights import domain_of, load_weights, save_weights
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.loop import seed_torch, train
@@ -40,7 +40,8 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
         model = build_model(settings.model, domain).to(device)
         with folder.locked():
             if not folder.weights.exists() or (environment.rerun and folder.result.exists()):
-                _train(job, model, data, folder, bar)
+                with tensor_cores():
+                    _train(job, model, data, folder, bar)
             folder.checkpoint.unlink(missing_ok=True)
 
             stored = _stored_result(folder)
@@ -81,6 +82,7 @@ def _train(job: jobs.Job, model: Model, data: Data, folder: RunFolder, bar: bool
     # A repeated run keeps its scores until now. The weights mark training as done, so come last.
     for outdated in (folder.weights, folder.result, *folder.path.glob("test_log_prob*.npy")):
         outdated.unlink(missing_ok=True)
+    folder.forget_orderings()
     folder.write_curve(curve)
     save_weights(model, folder)
 
@@ -107,7 +109,6 @@ def _describe(job: jobs.Job, data: Data, folder: RunFolder) -> Row:
         "dataset": settings.dataset.name,
         "recipe": settings.recipe,
         "seed": settings.seed,
-        "exact": True,
         "epochs": len(full_run),
         "best_epoch": int(min(full_run, key=lambda epoch: epoch["valid_loss"])["epoch"]),
         "train_seconds": round(sum(epoch["seconds"] for epoch in curve), 2),

@@ -39,7 +39,8 @@ def domain_of(encoding: Encoding, incomplete_rows: int = 0) -> Domain:
         Variable(c.kind, len(c.labels) * (c.kind == "categorical"), c.step / c.scale)
         for c in encoding.columns
     )
-    return Domain(len(variables), encoding.binary, variables, incomplete_rows)
+    image = tuple(encoding.image) if encoding.image else None
+    return Domain(len(variables), encoding.binary, variables, incomplete_rows, image)
 
 
 def open_model(settings: ModelConfig, folder: RunFolder) -> Model:

@@ -14,7 +14,7 @@ import zuko.nn
 from torch import Tensor, nn
 from torch.nn import functional
 
-from made_bench.kernels.linear import on_device
+from made_bench.kernels.device import on_device
 from made_bench.models.made import MADE
 from made_bench.models.masks import Mask
 

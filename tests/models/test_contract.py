@@ -27,6 +27,8 @@ NETWORKS = [
     "deep_nade hidden=[9] orderings=3",
     "deep_nade hidden=[9] orderings=1 input_mask=false activation=sigmoid",
     "deep_nade hidden=[9,5,7] orderings=2 pretrain_epochs=1",
+    "conv_nade hidden=[3,4] orderings=2",
+    "conv_deep_nade hidden=[3] dense=[5] orderings=single input_mask=false",
 ]
 BINARY = [*NETWORKS, "mob components=3", "chow_liu"]
 REAL_NETWORKS = [
@@ -93,13 +95,13 @@ def test_the_contract_catches(broken, rule):
 
 @given(st.sampled_from(NETWORKS), st.integers(1, 7), st.integers(0, 1000))
 def test_sums_to_one_for_any_size_and_ordering(words, dims, seed):
-    model = scrambled(words, Domain(dims, binary=True), spread=2.0, seed=seed)
+    model = scrambled(words, Domain(dims, binary=True, image=(1, dims)), spread=2.0, seed=seed)
     assert model.score(all_rows(dims)).logsumexp(0).item() == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize(("words", "binary"), EVERY_NETWORK)
 def test_the_fast_path_gives_the_scores_of_the_exact_one(words, binary, monkeypatch):
-    model = scrambled(words, Domain(11, binary), spread=0.3)
+    model = scrambled(words, Domain(11, binary, image=(11, 1)), spread=0.3)
     x = (torch.rand(50, 11) < 0.4).byte() if binary else torch.randn(50, 11)
     exact = model.score(x)
     monkeypatch.setattr(base, "CHUNK_ROWS", 7)  # the last chunk has one row
@@ -109,7 +111,7 @@ def test_the_fast_path_gives_the_scores_of_the_exact_one(words, binary, monkeypa
 @pytest.mark.parametrize(("words", "binary"), EVERY_NETWORK)
 def test_an_update_never_reads_a_value_from_the_device(words, binary):
     """Tensors on the meta device have no values, so a step that waited for one would raise."""
-    model = builder(words)(Domain(5, binary)).to("meta")
+    model = builder(words)(Domain(6, binary, image=(2, 3))).to("meta")
     rule = AdadeltaConfig("adadelta", 1.0, "constant", 0.0, 0.1, 0.95, 1e-7)
     written = set()
 
@@ -120,14 +122,16 @@ def test_an_update_never_reads_a_value_from_the_device(words, binary):
             return function(*args, **kwargs or {})
 
     with Writes():
-        Optimizer(model, rule, 1, 1).step(model.loss(torch.empty(3, 5, device="meta"), 0), 0)
+        optimizer = Optimizer(model, rule, 1, 1)
+        optimizer.step(model.loss(torch.empty(3, 6, device="meta"), 0), optimizer.constants(0))
     assert written >= set(map(id, model.parameters()))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize(("words", "binary"), EVERY_NETWORK)
 def test_cuda_gives_the_scores_of_the_cpu(words, binary):
-    model = scrambled(words, Domain(11, binary), spread=0.3).float().cuda()
+    model = scrambled(words, Domain(11, binary, image=(11, 1)), spread=0.3).float().cuda()
     x = model.sample(50, torch.Generator("cuda").manual_seed(0))
-    scores = model.score(x).cpu()
+    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        scores = model.score(x).cpu()
     torch.testing.assert_close(scores, model.cpu().score(x.cpu()), rtol=1e-4, atol=1e-3)

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from made_bench import Domain
-from made_bench.models.deep_nade import draw_observed
+from made_bench.models.orderless import draw_observed
 from tests.helpers import all_rows, scrambled
 
 

@@ -1,0 +1,81 @@
+"""ConvNADE (Uria et al. 2016): order-agnostic NADE with a convolutional network."""
+
+from itertools import pairwise
+from typing import Annotated
+
+import numpy as np
+import torch
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+
+from made_bench.errors import UserError
+from made_bench.models.base import Domain
+from made_bench.models.conditionals import conditionals_for
+from made_bench.models.orderless import Orderings, Orderless
+from made_bench.models.walk import PassPerStep, Walk
+
+REACH = 21 / 28  # the share of an image's side that the paper's valid layers take off
+
+
+def fitted_kernels(kernels: list[int], side: int) -> list[int]:
+    """The kernels' sizes along an axis. If they do not fit it, they shrink in proportion."""
+    taken = np.cumsum([0, *kernels]) - np.arange(len(kernels) + 1)
+    if taken[-1] >= side:
+        taken = np.rint(taken * int(REACH * side) / taken[-1])
+    return [int(step) + 1 for step in np.diff(taken)]
+
+
+class ConvNADE(Orderless):
+    """Valid convolutions with `hidden` maps, then their mirror image in full ones, back to the
+    image's size. With `dense` layers, a DeepNADE's logits are added to theirs.
+
+    A full convolution is a transposed one, which spends no work on padding.
+    """
+
+    def __init__(
+        self,
+        domain: Domain,
+        *,
+        hidden: Annotated[list[PositiveInt], Field(min_length=1)],
+        kernels: list[PositiveInt],
+        dense: list[PositiveInt],
+        input_mask: bool,
+        valid_masks: PositiveInt,
+        orderings: Orderings,
+    ) -> None:
+        if domain.image is None or not domain.binary:
+            raise UserError(
+                "ConvNADE is for binary images: give their shape as dataset.image=[HEIGHT,WIDTH], "
+                "or use model=deep_nade"
+            )
+        if len(kernels) < len(hidden):
+            raise UserError(f"model.kernels needs a size for each of the {len(hidden)} layers")
+        conditionals = conditionals_for(domain, None, 1, scale_mean_gradient=False)
+        super().__init__(domain, conditionals, input_mask, valid_masks, orderings)
+        self.image, self.channels = domain.image, 1 + input_mask
+        heights, widths = (fitted_kernels(kernels[: len(hidden)], side) for side in self.image)
+        sizes = list(zip(heights, widths, strict=True))
+        down = map(nn.Conv2d, [self.channels, *hidden], hidden, sizes)
+        up = list(map(nn.ConvTranspose2d, hidden, [1, *hidden], sizes))[::-1]
+        self.convolutions = _with_relus([*down, *up])
+        units = [self.channels * domain.dims, *dense, domain.dims]
+        self.dense = _with_relus([nn.Linear(*ends) for ends in pairwise(units)]) if dense else None
+        for name, parameter in self.named_parameters():
+            (nn.init.zeros_ if name.endswith("bias") else nn.init.xavier_uniform_)(parameter)
+
+    def network_outputs(self, inputs: Tensor) -> Tensor:
+        images = inputs.view(-1, self.channels, *self.image)
+        logits: Tensor = self.convolutions(images.to(memory_format=torch.channels_last)).flatten(1)
+        return logits + self.dense(inputs) if self.dense else logits
+
+    def walk(self, rows: int) -> Walk:
+        nothing = self.like.new_zeros(rows, self.channels, self.domain.dims)
+        return PassPerStep(self._logit, nothing)
+
+    def _logit(self, inputs: Tensor, dim: int) -> Tensor:
+        return self.network_outputs(inputs)[:, dim, None].clone()
+
+
+def _with_relus(layers: list[nn.Module]) -> nn.Sequential:
+    """Between the layers, and not after the last."""
+    return nn.Sequential(*(part for layer in layers for part in (layer, nn.ReLU(True))))[:-1]
