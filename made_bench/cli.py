@@ -21,7 +21,10 @@ COMMANDS = {
         "train, early-stop and score the test set",
     ),
     "search": ("model=NAME dataset=NAME [sweep=NAME] [KEY=A,B ...]", "rank a grid on validation"),
-    "evaluate": ("RUN ... [KEY=VALUE ...]", "score a finished run again, e.g. with more orderings"),
+    "evaluate": (
+        "RUN ... [KEY=VALUE ...] [hydra/launcher=NAME]",
+        "score a finished run again, e.g. with more orderings",
+    ),
     "score": ("RUN FILE -o scores.csv [KEY=VALUE ...]", "give each row's log-probability"),
     "sample": ("RUN -n 100 -o samples.csv [KEY=VALUE ...]", "draw new rows, or a picture of them"),
     "impute": ("RUN FILE -o filled.csv [KEY=VALUE ...]", "fill a table's missing cells"),
@@ -114,6 +117,9 @@ def _add_inference_options(parser: argparse.ArgumentParser, command: str) -> Non
     if command == "sample":
         add("-n", type=int, default=100, help="how many rows; 100 by default")
         add("--given", action="append", default=[], metavar="COLUMN=VALUE", help="condition on it")
+        add(
+            "--nearest", action="store_true", help="draw each image beside the closest training one"
+        )
     if command == "impute":
         add("--draws", type=int, metavar="K", help="K random completions, not the best guess")
         add("--probabilities", action="append", default=[], metavar="COLUMN", help="of its labels")

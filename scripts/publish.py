@@ -1,9 +1,9 @@
 """Turn finished runs into what the repository keeps.
 
-    python -m scripts.publish trials    # results/trials.csv, and each cell's winner as its preset
-    python -m scripts.publish rows      # results/rows/binary_uci.jsonl
+    python -m scripts.publish trials    # results/*trials.csv, and the UCI cells' presets
+    python -m scripts.publish rows      # results/rows/*.jsonl
 
-Both add to what is there. Only the binary UCI sets under `recipe=paper` are taken.
+Both add to what is there. Only runs of the tables' models and data sets are taken.
 """
 
 import argparse
@@ -21,41 +21,46 @@ import yaml
 
 from made_bench.config import overrides
 from made_bench.config.catalogue import CONFIGS
-from made_bench.config.schema import Settings
 from made_bench.files import write_atomically
+from made_bench.report.cells import fill, group_seeds
 from made_bench.report.published import paper_tables
-from made_bench.report.rows import Curve, curve_of
+from made_bench.report.rows import Curve, curve_of, scores_in
 from made_bench.runs.folder import Row, RunFolder
-from made_bench.runs.jobs import Planner, settings_hash, training_values
+from made_bench.runs.jobs import Planner, training_values
 
-TRIALS, ROWS = Path("results/trials.csv"), Path("results/rows/binary_uci.jsonl")
+TRIALS = {"binary_uci": Path("results/trials.csv"), "images": Path("results/image_trials.csv")}
+SECTIONS, ROWS = list(TRIALS), Path("results/rows")
 TRIAL_KEYS = ("model", "dataset", "settings", "seed")
 CURVE_POINTS = 30
 
 
-def _runs(results: Path) -> Iterator[tuple[Row, RunFolder]]:
-    cells = {
-        (row.model, name) for table in paper_tables() for row in table.rows for name in row.nll
-    }
+def _runs(results: Path, sections: list[str] = SECTIONS) -> Iterator[tuple[Row, RunFolder]]:
+    tables = [table for table in paper_tables() if table.section in sections]
+    cells = {(row.model, name) for t in tables for row in t.rows for name in t.datasets}
     for path in sorted(results.glob("runs/*/result.json")):
         folder = RunFolder(path.parent)
         run = folder.read_result()
-        as_published = run["data_published"] and run["recipe"] == "paper"
-        if (run["model"], run["dataset"]) in cells and as_published and not run["outside_model"]:
+        ours = run["data_published"] and not run["outside_model"]
+        if ours and (run["model"], run["dataset"]) in cells:
             yield run, folder
 
 
 @cache
-def _settings(model: str, dataset: str, *, preset: bool) -> Settings:
-    return Planner(None).plan({"model": model, "dataset": dataset, "preset": preset}).settings
+def _recipe(model: str, dataset: str) -> overrides.Overrides:
+    job = Planner(None).plan({"model": model, "dataset": dataset, "preset": False})
+    return training_values(job.settings)
 
 
-def read_trials() -> list[Row]:
-    return list(csv.DictReader(TRIALS.read_text().splitlines())) if TRIALS.exists() else []
+def _lines(path: Path) -> list[str]:
+    return path.read_text().splitlines() if path.exists() else []
 
 
-def read_rows() -> list[Row]:
-    return list(map(json.loads, ROWS.read_text().splitlines())) if ROWS.exists() else []
+def read_trials(section: str = "binary_uci") -> list[Row]:
+    return list(csv.DictReader(_lines(TRIALS[section])))
+
+
+def read_rows(section: str = "binary_uci") -> list[Row]:
+    return list(map(json.loads, _lines(ROWS / f"{section}.jsonl")))
 
 
 def winners(trials: list[Row]) -> dict[str, dict[str, overrides.Overrides]]:
@@ -73,10 +78,10 @@ def winners(trials: list[Row]) -> dict[str, dict[str, overrides.Overrides]]:
     return presets
 
 
-def publish_trials(results: Path) -> None:
-    trials = read_trials()
-    for run, _ in _runs(results):
-        recipe = training_values(_settings(run["model"], run["dataset"], preset=False))
+def _record_trials(results: Path, section: str) -> None:
+    trials = read_trials(section)
+    for run in (run for run, _ in _runs(results, [section]) if run["recipe"] == "paper"):
+        recipe = _recipe(run["model"], run["dataset"])
         words = overrides.as_words({k: v for k, v in run["settings"].items() if recipe.get(k) != v})
         figures = {"valid_nll": f"{run['valid_nll']:.5f}", "commit": (run["commit"] or "")[:10]}
         trials.append(run | figures | {"settings": words})
@@ -86,9 +91,15 @@ def publish_trials(results: Path) -> None:
     writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     writer.writerows(latest[key] for key in sorted(latest))
-    write_atomically(TRIALS, file.getvalue())
-    for model, presets in winners(list(latest.values())).items():
-        header = f"# Chosen on validation from {TRIALS} by scripts/publish.py.\n"
+    write_atomically(TRIALS[section], file.getvalue())
+
+
+def publish_trials(results: Path) -> None:
+    """On images one model has several rows, so those choices are written into the recipe."""
+    for section in SECTIONS:
+        _record_trials(results, section)
+    for model, presets in winners(read_trials()).items():
+        header = f"# Chosen on validation from {TRIALS['binary_uci']} by scripts/publish.py.\n"
         text = yaml.safe_dump(presets, default_flow_style=None, width=100)
         write_atomically(CONFIGS / "preset" / "paper" / f"{model}.yaml", header + text)
 
@@ -101,18 +112,18 @@ def _thinned(curve: Curve) -> Curve:
 
 
 def publish_rows(results: Path) -> None:
-    """Rows of settings that are no longer their cell's preset are dropped."""
-    rows = read_rows()
+    """Each file keeps the runs that fill a cell of its tables, so those of old presets go."""
+    rows = {row["run"]: row for section in SECTIONS for row in read_rows(section)}
     for run, folder in _runs(results):
-        if run["test_nll"] is not None and not run["changes"]:
-            rows.append(run | {"curve": _thinned(curve_of(folder)) if run["seed"] == 0 else []})
-    current = {
-        (row["model"], row["dataset"], row["seed"]): json.dumps(row, separators=(",", ":")) + "\n"
-        for row in rows
-        if row["settings_hash"]
-        == settings_hash(_settings(row["model"], row["dataset"], preset=True))
-    }
-    write_atomically(ROWS, "".join(current[key] for key in sorted(current)))
+        if run["test_nll"] is not None:
+            curve = _thinned(curve_of(folder)) if run["seed"] == 0 else []
+            rows[run["run"]] = run | {"curve": curve}
+    groups = group_seeds(score for row in rows.values() for score in scores_in(row, row["run"]))
+    for section in SECTIONS:
+        tables = [fill(table, groups) for table in paper_tables() if table.section == section]
+        used = {score.run for table in tables for group in table.groups for score in group.seeds}
+        lines = [json.dumps(rows[name], separators=(",", ":")) + "\n" for name in sorted(used)]
+        write_atomically(ROWS / f"{section}.jsonl", "".join(lines))
 
 
 if __name__ == "__main__":

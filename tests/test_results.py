@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from made_bench.config.catalogue import CONFIGS
+from made_bench.report.published import paper_tables
 from made_bench.runs.jobs import Planner, settings_hash
 from scripts import publish, verify
 from tests.helpers import ROOT, results_in
@@ -22,7 +23,8 @@ def test_the_committed_rows_alone_rebuild_the_committed_tables(cli):
     shutil.copytree(ROOT / "results/rows", "results/rows")
     assert not cli("tables").err
     built = sorted(Path("results/tables").iterdir())
-    assert len(built) == 7
+    built = [path for path in built if path.name != "other_runs.csv"]
+    assert len(built) == 3 * len(paper_tables()) + 1
     for path in built:
         assert path.read_bytes() == (ROOT / path).read_bytes(), path
 

@@ -17,6 +17,7 @@ from made_bench.config.schema import Environment, Switches, pick, require_known
 from made_bench.errors import UserError
 from made_bench.inference.fitted import Fitted
 from made_bench.runs.machine import choose_device, isolated
+from made_bench.runs.stored_data import DATA_KEYS
 from made_bench.tabular.sources import Source, open_file
 from made_bench.tabular.writing import check_output
 
@@ -29,6 +30,7 @@ class Request:
     paths: list[Path]  # after the run's
     typed: Overrides
     seed: int
+    environment: Environment
 
     def source(self) -> Source:
         """The training file is read as it was then. Any other keeps its words for missing."""
@@ -65,8 +67,9 @@ def request(arguments: Namespace, usage: str, formats: Iterable[str]) -> Iterato
     for key in typed:
         if not key.startswith("model."):
             reading = [f"dataset.{name}" for name in READING if paths]
-            require_known("key", key, ["device", "threads", "seed", *reading])
-    config = compose(own)
+            finding = DATA_KEYS if getattr(arguments, "nearest", False) else ()
+            require_known("key", key, ["device", "threads", "seed", *reading, *finding])
+    config = compose(own | {key: typed[key] for key in ("data_dir", "mirror") if key in typed})
     environment = pick(Environment, config)
     fitted = Fitted.open(run, typed, arguments.config_dir)
     dataset = fitted.folder.read_config()["dataset"]
@@ -75,7 +78,7 @@ def request(arguments: Namespace, usage: str, formats: Iterable[str]) -> Iterato
     device = choose_device(environment.device)
     with isolated(device, environment.threads):
         fitted.model.to(device)
-        yield Request(fitted, paths, typed, pick(Switches, config).seed)
+        yield Request(fitted, paths, typed, pick(Switches, config).seed, environment)
 
 
 def with_progress(frames: Iterator[pd.DataFrame], rows: int) -> Iterator[pd.DataFrame]:

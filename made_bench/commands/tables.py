@@ -35,8 +35,9 @@ def main(arguments: Namespace) -> None:
     others = sorted((group for group in groups if group not in in_cells), key=_by_data)
 
     files = _table_files(tables, sheets.other_runs(others, detailed=True))
-    has_gaps = any(c.gap is not None for t in tables for _, cells in t.rows for c in cells)
-    files["figures/gaps.png"] = figures.gaps(tables) if has_gaps else None
+    files["figures/gaps.png"] = figures.gaps([t for t in tables if t.table.section == "binary_uci"])
+    by_name = {filled.table.name: filled for filled in tables}
+    files["figures/made_figure2.png"] = figures.masks(by_name["made_figure2"])
     files["figures/learning_curves.png"] = figures.learning_curves([*in_cells, *others])
     output = results / "own" if arguments.own else results
     for name, content in files.items():

@@ -46,10 +46,10 @@ def cell_overrides(
     return overrides
 
 
-def default_settings(model: str, dataset: str) -> Overrides:
-    """By key, what `train` takes on a binary set when only these two are typed."""
+def default_settings(recipe: str, model: str, dataset: str) -> Overrides:
+    """By key, what `train` takes on a binary set when only these are typed."""
     config = compose(
-        {"model": model} | cell_overrides("paper", model, dataset, binary=True, preset=True)
+        {"model": model} | cell_overrides(recipe, model, dataset, binary=True, preset=True)
     )
     sections = ("model", "optimizer", "trainer")
     values = {f"{name}.{key}": value for name in sections for key, value in config[name].items()}

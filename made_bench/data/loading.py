@@ -1,5 +1,7 @@
 """From a data set's config to its splits."""
 
+import math
+
 from made_bench.config.schema import DatasetConfig, Environment
 from made_bench.data import formats
 from made_bench.data.splits import Data, cut_fold, fingerprint, prepare
@@ -24,5 +26,5 @@ def load_data(dataset: DatasetConfig, environment: Environment) -> Data:
         arrays = cut_fold(arrays[0], dataset.fold)
     if len({(x.shape[1], x.dtype) for x in arrays}) > 1 or len(arrays[2]) < 2:
         raise UserError(f"the splits of {dataset.name} do not fit together: delete its file")
-    image = dataset.image if published else None
+    image = dataset.image if math.prod(dataset.image or [0]) == shape[-1] else None
     return prepare(arrays, image, note=note, published=published)

@@ -98,15 +98,14 @@ def _choose(groups: Iterable[Group]) -> Group | None:
 _default_settings = cache(default_settings)
 
 
-def _is_the_papers(run: Score, row: TableRow) -> bool:
+def _is_the_papers(run: Score, row: TableRow, recipes: tuple[str, ...]) -> bool:
     """Held against today's preset, since the run may be from another version."""
-    if run.recipe != "paper" or run.outside_model:
+    if run.recipe not in recipes or run.outside_model:
         return False
-    scored_as_printed = run.scoring.items() <= row.scoring.items()
-    return (
-        scored_as_printed
-        and run.settings.items() <= _default_settings(run.model, run.dataset).items()
-    )
+    if not run.scoring.items() <= row.scoring.items():
+        return False
+    wanted = _default_settings(run.recipe, run.model, run.dataset) | row.settings
+    return run.settings.items() <= wanted.items()
 
 
 def fill(table: Table, groups: list[Group]) -> FilledTable:
@@ -115,7 +114,9 @@ def fill(table: Table, groups: list[Group]) -> FilledTable:
     for group in groups:
         if group.first.data_published and group.first.dataset in table.datasets:
             runs[group.first.model, group.first.dataset].append(group)
-    extra = sorted({str(model) for model, _ in runs} - set(choices("model")))
+    extra = sorted({str(model) for model, _ in runs if table.extendable} - set(choices("model")))
+    # On images a paper's schedule can take days on a CPU.
+    recipes = ("paper", "short") if table.section == "images" else ("paper",)
     by_age = sorted((run for group in groups for run in group.seeds), key=lambda run: run.finished)
     latest_source = {run.model: run.model_source for run in by_age}
 
@@ -127,8 +128,11 @@ def fill(table: Table, groups: list[Group]) -> FilledTable:
             )
             note = f"With {group.changes}." if group and group.changes else None
         else:
-            group = _choose(g for g in candidates if _is_the_papers(g.first, row))
+            fitting = [g for g in candidates if _is_the_papers(g.first, row, recipes)]
+            group = _choose(g for g in fitting if g.first.recipe == "paper") or _choose(fitting)
             note = table.if_empty.get(dataset) if row.model and not group else None
+            if group and group.first.recipe == "short":
+                note = "With recipe=short, a cheaper schedule than the paper's."
         notes = [text for text in (group.first.data_note if group else None, note) if text]
         return Cell(row.nll.get(dataset), row.notes.get(dataset), group, notes)
 

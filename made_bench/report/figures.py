@@ -34,11 +34,13 @@ def _png(figure: Figure) -> bytes:
     return file.getvalue()
 
 
-def gaps(tables: list[FilledTable]) -> bytes:
+def gaps(tables: list[FilledTable]) -> bytes | None:
     """Ours against published for each cell, with the interval over test examples."""
     # By model, so that a row which two tables print is drawn once.
     rows = {row.model: (row, cells) for filled in tables[::-1] for row, cells in filled.rows}
     drawn = [(row, cells) for row, cells in rows.values() if any(c.gap is not None for c in cells)]
+    if not drawn:
+        return None
     datasets, figure = tables[0].table.datasets, Figure((10, 4))
     axes = figure.add_axes((0.07, 0.08, 0.77, 0.84))
     for index, (row, cells) in enumerate(drawn):
@@ -56,6 +58,22 @@ def gaps(tables: list[FilledTable]) -> bytes:
     axes.set(xlim=(-0.5, len(datasets) - 0.5), ylabel="ours minus published, % of published")
     axes.set_title("Test NLL against the papers' (lower is better), with its 95% interval")
     figure.legend(loc="center right", frameon=False)
+    return _png(figure)
+
+
+def masks(filled: FilledTable) -> bytes | None:
+    """MADE's Figure 2: test NLL against the number of masks."""
+    cells = {row.settings["model.masks"]: cell for row, (cell,) in filled.rows}
+    ours = {count: cell.group.mean("test_nll") for count, cell in cells.items() if cell.group}
+    if not ours:
+        return None
+    figure = Figure((5.5, 3.6))
+    axes = figure.add_axes((0.12, 0.13, 0.85, 0.78))
+    published = [cell.published or math.nan for cell in cells.values()]
+    axes.plot(list(cells), published, ".-", color="grey", label="published")
+    axes.plot(list(ours), list(ours.values()), "o-", label="ours")
+    axes.set(xlabel="masks", ylabel="test NLL", title="MADE with 500 units on binarized MNIST")
+    axes.legend(frameon=False)
     return _png(figure)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from made_bench.config.overrides import Overrides
 from made_bench.runs.folder import Row
 
 
@@ -15,15 +16,23 @@ class TableRow:
     label: str
     nll: dict[str, float]  # published, by data set
     model: str | None = None
+    settings: Overrides = field(default_factory=dict)  # what is typed beside the model's name
     scoring: dict[str, Any] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
+
+    def words(self, dataset: str) -> Overrides:
+        """What `train` takes to fill this row's cell."""
+        scoring = {f"model.{key}": value for key, value in self.scoring.items()}
+        return {"model": self.model, "dataset": dataset} | self.settings | scoring
 
 
 @dataclass(frozen=True)
 class Table:
-    source: str
     datasets: list[str]
     rows: list[TableRow]
+    source: str = ""
+    section: str = ""
+    extendable: bool = True  # by a row for each of the user's own models
     name: str = ""
     title: str = ""
     sign: int = 1
@@ -33,11 +42,13 @@ class Table:
 @cache
 def _read() -> dict[str, list[Table]]:
     def table(entry: dict[str, Any]) -> Table:
-        entry["rows"] = [
-            TableRow(**row | {"nll": dict(zip(entry["datasets"], row["nll"], strict=True))})
-            for row in entry["rows"]
-        ]
-        return Table(**entry)
+        common = entry.pop("common", {})
+        for row in entry["rows"]:
+            row["nll"] = (
+                dict(zip(entry["datasets"], row["nll"], strict=True)) if "nll" in row else {}
+            )
+            row["settings"] = common | row.get("settings", {})
+        return Table(**entry | {"rows": [TableRow(**row) for row in entry["rows"]]})
 
     sections = yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
     return {name: [table(entry) for entry in entries] for name, entries in sections.items()}
@@ -48,9 +59,20 @@ def paper_tables() -> list[Table]:
 
 
 def published_figure(result: Row) -> str | None:
-    """The papers' NLL for a run's model and data set, with where it stands."""
-    for table in paper_tables() + _read()["quoted"] if result["data_published"] else []:
-        for row in table.rows:
-            if row.model == result["model"] and result["dataset"] in row.nll:
-                return f"{row.nll[result['dataset']]:.2f} ({table.source}: {row.label})"
-    return None
+    """The papers' NLL for the row that is nearest to a run, with where it stands."""
+    if not (result["data_published"] and result["exact"]):
+        return None
+    dataset, single = result["dataset"], result["scoring"].get("orderings") == "single"
+    matches = [
+        (table, row)
+        for table in paper_tables() + _read()["quoted"]
+        for row in table.rows
+        if row.model == result["model"]
+        and dataset in row.nll
+        and row.settings.items() <= result["settings"].items()
+        and single == (row.scoring.get("orderings") == "single")
+    ]
+    if not matches:
+        return None
+    table, row = max(matches, key=lambda m: (len(m[1].settings), m[1].scoring == result["scoring"]))
+    return f"{row.nll[dataset]:.2f} ({table.source}: {row.label})"

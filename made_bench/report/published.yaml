@@ -1,11 +1,12 @@
 # The papers' tables. `nll` is the published test NLL in nats, in the order of `datasets`; a table
-# of sign -1 prints log-likelihoods. Runs of `model` with that `scoring` fill a row, and a row
-# with no model is published only. `if_empty` says why a column has no figures of ours.
+# of sign -1 prints log-likelihoods. Runs of `model` with that `scoring` fill a row, if they were
+# trained with its `settings` and the table's `common` ones; a row with no model is published only.
+# `if_empty` says why a column has no figures of ours, and `section` names the file of its rows.
 tables:
   - name: made_table4
     source: MADE Table 4
     title: Negative log-likelihood on the binary UCI sets (Germain et al. 2015, Table 4)
-    sign: 1
+    section: binary_uci
     datasets: [adult, connect4, dna, mushrooms, nips, ocr_letters, rcv1, web]
     if_empty: &if_empty
       rcv1: No copy of rcv1 could be had when the committed rows were computed.
@@ -40,6 +41,7 @@ tables:
   - name: nade_table2
     source: NADE Table 2
     title: Log-likelihood on the binary UCI sets (Uria et al. 2016, Table 2)
+    section: binary_uci
     sign: -1
     datasets: [adult, connect4, dna, mushrooms, nips, ocr_letters, rcv1, web]
     if_empty: *if_empty
@@ -71,29 +73,248 @@ tables:
         scoring: {orderings: 16}
         nll: [13.19, 12.58, 82.31, 9.69, 272.39, 27.32, 46.12, 27.87]
 
-# Quoted at the end of a run, but not tabulated.
-quoted:
-  - source: MADE Table 6
+  - name: made_table6
+    source: MADE Table 6
+    title: Negative log-likelihood on binarized MNIST (Germain et al. 2015, Table 6)
+    section: images
     datasets: [mnist]
     rows:
+      - label: "RBM (500 h, 25 CD steps)"
+        notes: &estimate {mnist: The published figure is an estimate.}
+        nll: [86.34]
+      - label: DBM 2hl
+        notes: *estimate
+        nll: [84.62]
+      - label: DBN 2hl
+        notes: *estimate
+        nll: [84.55]
+      - label: DARN nh=500
+        notes: *estimate
+        nll: [84.71]
+      - label: "DARN nh=500, adaNoise"
+        notes: *estimate
+        nll: [84.13]
+      - label: MoBernoullis K=10
+        model: mob
+        settings: {model.components: 10}
+        nll: [168.95]
+      - label: MoBernoullis K=500
+        model: mob
+        settings: {model.components: 500}
+        nll: [137.64]
       - label: NADE 1hl (fixed order)
         model: nade
         nll: [88.33]
       - label: EoNADE 1hl (128 orderings)
         model: deep_nade
+        scoring: {orderings: 128}
         nll: [87.71]
+      - label: EoNADE 2hl (128 orderings)
+        model: deep_nade
+        settings: {model.hidden: [500, 500]}
+        scoring: {orderings: 128}
+        nll: [85.10]
       - label: MADE 1hl (1 mask)
         model: made
         nll: [88.40]
+      - label: MADE 2hl (1 mask)
+        model: made
+        settings: {model.hidden: [8000, 8000]}
+        nll: [89.59]
       - label: MADE 1hl (32 masks)
         model: made_sampling
         nll: [88.04]
-  - source: NADE Table 3
+      - label: MADE 2hl (32 masks)
+        model: made_sampling
+        settings: {model.hidden: [8000, 8000]}
+        nll: [86.64]
+
+  - name: nade_table3
+    source: NADE Table 3
+    title: Negative log-likelihood on binarized MNIST (Uria et al. 2016, Table 3)
+    section: images
     datasets: [mnist]
     rows:
+      - label: MoBernoullis K=10
+        model: mob
+        settings: {model.components: 10}
+        nll: [168.95]
+      - label: MoBernoullis K=500
+        model: mob
+        settings: {model.components: 500}
+        nll: [137.64]
+      - label: "RBM (500 h, 25 CD steps)"
+        notes: *estimate
+        nll: [86.34]
+      - label: DBN 2hl
+        notes: *estimate
+        nll: [84.55]
       - label: Chow-Liu tree
         model: chow_liu
         nll: [134.99]
+      - label: MADE 2hl (32 masks)
+        model: made_sampling
+        settings: {model.hidden: [8000, 8000]}
+        nll: [86.64]
+      - label: DARN nh=500
+        notes: *estimate
+        nll: [84.71]
+      - label: DARN nh=500 (adaNoise)
+        notes: *estimate
+        nll: [84.13]
+      - label: NADE (fixed order)
+        model: nade
+        nll: [88.33]
+      - label: DeepNADE 1hl (no input masks)
+        model: deep_nade
+        settings: {model.input_mask: false}
+        scoring: {orderings: single}
+        nll: [99.37]
+      - label: DeepNADE 2hl (no input masks)
+        model: deep_nade
+        settings: {model.hidden: [500, 500], model.input_mask: false}
+        scoring: {orderings: single}
+        nll: [95.33]
+      - label: DeepNADE 1hl
+        model: deep_nade
+        scoring: {orderings: single}
+        nll: [92.17]
+      - label: DeepNADE 2hl
+        model: deep_nade
+        settings: {model.hidden: [500, 500]}
+        scoring: {orderings: single}
+        nll: [89.17]
+      - label: DeepNADE 3hl
+        model: deep_nade
+        settings: {model.hidden: [500, 500, 500]}
+        scoring: {orderings: single}
+        nll: [89.38]
+      - label: DeepNADE 4hl
+        model: deep_nade
+        settings: {model.hidden: [500, 500, 500, 500]}
+        scoring: {orderings: single}
+        nll: [89.60]
+      - label: EoNADE 1hl (2 orderings)
+        model: deep_nade
+        scoring: {orderings: 2}
+        nll: [90.69]
+      - label: EoNADE 1hl (128 orderings)
+        model: deep_nade
+        scoring: {orderings: 128}
+        nll: [87.71]
+      - label: EoNADE 2hl (2 orderings)
+        model: deep_nade
+        settings: {model.hidden: [500, 500]}
+        scoring: {orderings: 2}
+        nll: [87.96]
+      - label: EoNADE 2hl (128 orderings)
+        model: deep_nade
+        settings: {model.hidden: [500, 500]}
+        scoring: {orderings: 128}
+        nll: [85.10]
+
+  - name: nade_table4
+    source: NADE Table 4
+    title: Negative log-likelihood on binarized MNIST; ConvNADE mixes 128 orderings (Uria et al. 2016, Table 4)
+    section: images
+    datasets: [mnist]
+    rows:
+      - label: DRAW (without attention)
+        notes: &bound {mnist: The published figure is an upper bound.}
+        nll: [87.40]
+      - label: DRAW
+        notes: *bound
+        nll: [80.97]
+      - label: Pixel RNN
+        nll: [79.20]
+      - label: ConvNADE+DeepNADE (no input masks)
+        model: conv_deep_nade
+        settings: {model.input_mask: false}
+        scoring: {orderings: 128}
+        nll: [85.25]
+      - label: ConvNADE
+        model: conv_nade
+        scoring: {orderings: 128}
+        nll: [81.30]
+      - label: ConvNADE+DeepNADE
+        model: conv_deep_nade
+        scoring: {orderings: 128}
+        nll: [80.82]
+
+  - name: made_figure2
+    source: MADE Figure 2
+    title: Negative log-likelihood on binarized MNIST with 500 units, read from the plot (Germain et al. 2015, Figure 2)
+    section: images
+    datasets: [mnist]
+    extendable: false
+    common: {model.hidden: [500], optimizer.lr: 0.05}
+    rows:
+      - {label: 1 mask, model: made, settings: {model.masks: 1}, nll: [94.71]}
+      - {label: 2 masks, model: made, settings: {model.masks: 2}, nll: [93.88]}
+      - {label: 3 masks, model: made, settings: {model.masks: 3}, nll: [93.50]}
+      - {label: 4 masks, model: made, settings: {model.masks: 4}, nll: [93.42]}
+      - {label: 5 masks, model: made, settings: {model.masks: 5}, nll: [93.35]}
+      - {label: 6 masks, model: made, settings: {model.masks: 6}, nll: [93.16]}
+      - {label: 7 masks, model: made, settings: {model.masks: 7}, nll: [93.16]}
+      - {label: 8 masks, model: made, settings: {model.masks: 8}, nll: [93.26]}
+      - {label: 9 masks, model: made, settings: {model.masks: 9}, nll: [93.43]}
+      - {label: 10 masks, model: made, settings: {model.masks: 10}, nll: [93.44]}
+      - {label: 11 masks, model: made, settings: {model.masks: 11}, nll: [93.89]}
+      - {label: 12 masks, model: made, settings: {model.masks: 12}, nll: [93.78]}
+      - {label: 13 masks, model: made, settings: {model.masks: 13}, nll: [93.91]}
+      - {label: 14 masks, model: made, settings: {model.masks: 14}, nll: [94.07]}
+      - {label: 15 masks, model: made, settings: {model.masks: 15}, nll: [94.09]}
+      - {label: 16 masks, model: made, settings: {model.masks: 16}, nll: [94.19]}
+      - {label: 18 masks, model: made, settings: {model.masks: 18}, nll: [94.33]}
+      - {label: 20 masks, model: made, settings: {model.masks: 20}, nll: [94.67]}
+      - {label: 22 masks, model: made, settings: {model.masks: 22}, nll: [94.64]}
+      - {label: 24 masks, model: made, settings: {model.masks: 24}, nll: [94.94]}
+      - {label: 26 masks, model: made, settings: {model.masks: 26}, nll: [95.11]}
+      - {label: 28 masks, model: made, settings: {model.masks: 28}, nll: [95.15]}
+      - {label: 30 masks, model: made, settings: {model.masks: 30}, nll: [95.34]}
+      - {label: 32 masks, model: made, settings: {model.masks: 32}, nll: [95.46]}
+      - {label: 36 masks, model: made, settings: {model.masks: 36}, nll: [95.62]}
+      - {label: 40 masks, model: made, settings: {model.masks: 40}, nll: [95.85]}
+      - {label: 44 masks, model: made, settings: {model.masks: 44}, nll: [96.06]}
+      - {label: 48 masks, model: made, settings: {model.masks: 48}, nll: [96.16]}
+      - {label: 52 masks, model: made, settings: {model.masks: 52}, nll: [96.27]}
+      - {label: 56 masks, model: made, settings: {model.masks: 56}, nll: [96.51]}
+      - {label: 60 masks, model: made, settings: {model.masks: 60}, nll: [96.60]}
+      - {label: 64 masks, model: made, settings: {model.masks: 64}, nll: [96.74]}
+
+  # These two are ours alone.
+  - name: mnist_estimates
+    title: Stochastic estimates of a single ordering's NLL, which do not compare with ensembles
+    section: images
+    datasets: [mnist]
+    extendable: false
+    rows:
+      - label: DeepNADE 2hl (estimate)
+        model: deep_nade
+        settings: {model.hidden: [500, 500]}
+        scoring: {orderings: estimate}
+      - label: ConvNADE (estimate)
+        model: conv_nade
+        scoring: {orderings: estimate}
+      - label: ConvNADE+DeepNADE (estimate)
+        model: conv_deep_nade
+        scoring: {orderings: estimate}
+
+  - name: conv_nade_ocr
+    title: Exact negative log-likelihood of the small ConvNADE
+    section: images
+    datasets: [ocr_letters]
+    extendable: false
+    rows:
+      - label: ConvNADE (one ordering)
+        model: conv_nade
+        scoring: {orderings: single}
+      - label: ConvNADE (16 orderings)
+        model: conv_nade
+        scoring: {orderings: 16}
+
+# Quoted at the end of a run, but not tabulated.
+quoted:
   - source: NADE Table 6, mean of ten folds
     datasets: [red_wine, white_wine, parkinsons]
     rows:

@@ -56,7 +56,7 @@ def curve_of(folder: RunFolder) -> Curve:
     return [(int(epoch["epoch"]), epoch["valid_loss"]) for epoch in folder.read_full_run()]
 
 
-def _scores(row: Row, source: Path | str, folder: Path | None = None) -> list[Score]:
+def scores_in(row: Row, source: Path | str, folder: Path | None = None) -> list[Score]:
     """A trial of a search has none, since its test set was never scored."""
     try:
         tested = [score for score in scores_of(row) if score["test_nll"] is not None]
@@ -70,11 +70,11 @@ def _committed(line: bytes, source: str) -> list[Score]:
         row = json.loads(line)
     except ValueError:
         raise UserError(f"{source} is damaged") from None
-    return _scores(check_format(row, source), source)
+    return scores_in(check_format(row, source), source)
 
 
 def _run(folder: RunFolder) -> list[Score]:
-    return _scores(folder.read_result(), folder.result, folder.path)
+    return scores_in(folder.read_result(), folder.result, folder.path)
 
 
 def _readers(results: Path, committed: bool) -> Iterator[Callable[[], list[Score]]]:

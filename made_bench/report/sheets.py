@@ -82,9 +82,9 @@ def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
     return Sheet(["model", "", *filled.table.datasets], blocks, filled.table.title, legend)
 
 
-def _comparison_note(row: TableRow, cell: Cell) -> str:
+def _comparison_note(row: TableRow, dataset: str, cell: Cell) -> str:
     if cell.group is None:
-        state = "Not run." if row.model else "Published only."
+        state = f"Not run: {as_words(row.words(dataset))}." if row.model else "Published only."
     elif cell.group.seed_deviation is None:
         state = "One seed."
     else:
@@ -107,7 +107,7 @@ def comparison(tables: list[FilledTable]) -> Sheet:
                         _number(nll, table.sign, digits=3),
                         _number(_mean(cell.group, "test_ci95"), digits=3),
                         _number(cell.gap, digits=3),
-                        Entry(_comparison_note(row, cell)),
+                        Entry(_comparison_note(row, dataset, cell)),
                     ]
                 )
     return Sheet(["table", "model", "dataset", "published", "ours", "ci95", "gap", "note"], [lines])

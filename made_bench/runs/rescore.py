@@ -31,7 +31,7 @@ def rescore(path: Path, typed: Overrides, launcher: Overrides, config_dir: Path 
     if models.source_digest(settings) != config["model_source"]:
         raise UserError(f"the source of {settings.target} has changed since {path} was trained")
     environment = environment_of(compose({k: typed[k] for k in keys_of(Environment) if k in typed}))
-    data, model = data_of(folder, typed), open_model(settings, folder)
+    data, model = data_of(folder, typed, environment), open_model(settings, folder)
     spread = launcher_name(launcher) != "basic"
     if spread and not model.parts:
         raise UserError("only exact scoring over orderings can be spread: drop hydra/launcher")
@@ -62,7 +62,7 @@ def rescore(path: Path, typed: Overrides, launcher: Overrides, config_dir: Path 
 def _score_ordering(
     folder: RunFolder, settings: ModelConfig, typed: Overrides, environment: Environment, part: int
 ) -> None:
-    data, device = data_of(folder, typed), choose_device(environment.device)
+    data, device = data_of(folder, typed, environment), choose_device(environment.device)
     with isolated(device, environment.threads):
         model = open_model(settings, folder).to(device)
         for split in SPLITS:

@@ -12,6 +12,8 @@ import pytest
 from PIL import Image
 
 import made_bench
+from made_bench.data.formats import read_digits
+from made_bench.inference import nearest
 from made_bench.tabular import picture, sources
 from tests.helpers import QUICK, ROOT, clinic, run_folders
 
@@ -126,6 +128,17 @@ def test_images_are_drawn_and_inpainted(cli):
     assert (given[28:] == picture.MISSING).all()
     assert set(filled[28:].ravel()) <= {0, 255}
     np.testing.assert_array_equal(filled[:28], given[:28])
+
+
+def test_samples_stand_beside_their_nearest_training_images(cli, monkeypatch):
+    monkeypatch.setattr(nearest, "ROWS_AT_ONCE", 500)
+    cli(f"train model=made dataset=digits {QUICK}").ok()
+    cli("sample -n 1 --nearest -o s.png", *run_folders()).ok()
+    pixels, train = np.array(Image.open("s.png"))[2:58:7, :, 0] // 255, read_digits()[0]
+    sample, beside = pixels[:, 2:58:7].ravel(), pixels[:, 60:116:7].ravel()
+    assert (train == beside).all(1).any()
+    assert (sample != beside).sum() == (train != sample).sum(1).min()
+    assert "for pictures" in cli("sample --nearest -o s.npy", *run_folders()).refusal()
 
 
 def test_the_walk_through_runs(cli):

@@ -92,6 +92,35 @@ def test_other_runs_neither_fill_a_cell_nor_join_its_mean(cli, other):
     assert [line["test_nll"] for line in read("other_runs")] == ["1.000"]
 
 
+def test_an_image_row_takes_its_own_settings_and_scoring(cli):
+    run = {"model": "deep_nade", "dataset": "mnist", "data_name": "mnist"}
+    for layers in (1, 2):
+        for orderings, nll in [("estimate", 10), ("single", 20), (2, 30)]:
+            settings = {"model.hidden": [500] * layers, "model.input_mask": True}
+            own = {"settings": settings, "settings_hash": str(layers)}
+            add_run(**run | own, scoring={"orderings": orderings}, test_nll=nll + layers)
+    cli("tables").ok()
+    ours = {line["model"]: float(line["ours"]) for line in read("comparison") if line["ours"]}
+    assert ours == {
+        "DeepNADE 1hl": 21,
+        "DeepNADE 2hl": 22,
+        "EoNADE 1hl (2 orderings)": 31,
+        "EoNADE 2hl (2 orderings)": 32,
+        "DeepNADE 2hl (estimate)": 12,
+    }
+
+
+def test_a_short_run_is_marked_and_yields_to_the_papers_schedule(cli):
+    add_run(dataset="mnist", recipe="short", valid_nll=1.0, test_nll=1.0)
+    cli("tables").ok()
+    assert cell("MADE 1hl (1 mask)", "mnist", "made_table6") == "1.00"
+    assert "recipe=short" in Path("results/tables/made_table6.md").read_text()
+    add_run(dataset="mnist")
+    cli("tables").ok()
+    assert cell("MADE 1hl (1 mask)", "mnist", "made_table6") == "21.00"
+    assert "recipe=short" not in Path("results/tables/made_table6.md").read_text()
+
+
 def test_runs_on_two_copies_of_a_set_are_not_averaged(cli):
     add_run(dataset="web")
     add_run(dataset="web", seed=1, data_hash="e", data_note="Cut.", valid_nll=1.0, test_nll=1.0)
