@@ -1,7 +1,6 @@
 """The training rows that samples are closest to, which shows whether a model copies them."""
 
 import numpy as np
-import torch
 
 from made_bench.data.encoding import Array
 from made_bench.data.splits import Data
@@ -12,10 +11,11 @@ ROWS_AT_ONCE = 8192
 
 def nearest_rows(samples: Array, data: Data) -> Array:
     """By Euclidean distance in the data's own units. A missing cell counts as zero."""
+    from sklearn.metrics import pairwise_distances_argmin  # slow to import
 
     def closest(candidates: Array) -> Array:
-        distances = torch.cdist(*(torch.tensor(np.nan_to_num(x)) for x in (samples, candidates)))
-        chosen: Array = candidates[distances.argmin(1).numpy()]
+        places = pairwise_distances_argmin(np.nan_to_num(samples), np.nan_to_num(candidates))
+        chosen: Array = candidates[places]
         return chosen
 
     def decoded(x: Array) -> Array:

@@ -4,15 +4,15 @@ from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
-import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from made_bench.errors import UserError
 from made_bench.models.base import Domain
 from made_bench.models.conditionals import conditionals_for
+from made_bench.models.conv_walk import Windows, channels_last
 from made_bench.models.orderless import Orderings, Orderless
-from made_bench.models.walk import PassPerStep, Walk
+from made_bench.models.walk import Walk
 
 REACH = 21 / 28  # the share of an image's side that the paper's valid layers take off
 
@@ -55,27 +55,22 @@ class ConvNADE(Orderless):
         self.image, self.channels = domain.image, 1 + input_mask
         heights, widths = (fitted_kernels(kernels[: len(hidden)], side) for side in self.image)
         sizes = list(zip(heights, widths, strict=True))
-        down = map(nn.Conv2d, [self.channels, *hidden], hidden, sizes)
-        up = list(map(nn.ConvTranspose2d, hidden, [1, *hidden], sizes))[::-1]
-        self.convolutions = _with_relus([*down, *up])
-        units = [self.channels * domain.dims, *dense, domain.dims]
-        self.dense = _with_relus([nn.Linear(*ends) for ends in pairwise(units)]) if dense else None
+        self.valid = nn.ModuleList(map(nn.Conv2d, [self.channels, *hidden], hidden, sizes))
+        self.full = nn.ModuleList(map(nn.ConvTranspose2d, hidden, [1, *hidden], sizes))
+        units = pairwise([self.channels * domain.dims, *dense, domain.dims])
+        layers = [part for ends in units for part in (nn.ReLU(), nn.Linear(*ends))] if dense else []
+        self.dense = nn.Sequential(*layers[1:]) if dense else None
         for name, parameter in self.named_parameters():
             (nn.init.zeros_ if name.endswith("bias") else nn.init.xavier_uniform_)(parameter)
 
     def network_outputs(self, inputs: Tensor) -> Tensor:
-        images = inputs.view(-1, self.channels, *self.image)
-        logits: Tensor = self.convolutions(images.to(memory_format=torch.channels_last)).flatten(1)
+        h = channels_last(inputs.view(-1, self.channels, *self.image))
+        *inner, last = *self.valid, *reversed(self.full)
+        for layer in inner:
+            h = layer(h).relu_()
+        logits: Tensor = last(h).flatten(1)
         return logits + self.dense(inputs) if self.dense else logits
 
     def walk(self, rows: int) -> Walk:
-        nothing = self.like.new_zeros(rows, self.channels, self.domain.dims)
-        return PassPerStep(self._logit, nothing)
-
-    def _logit(self, inputs: Tensor, dim: int) -> Tensor:
-        return self.network_outputs(inputs)[:, dim, None].clone()
-
-
-def _with_relus(layers: list[nn.Module]) -> nn.Sequential:
-    """Between the layers, and not after the last."""
-    return nn.Sequential(*(part for layer in layers for part in (layer, nn.ReLU(True))))[:-1]
+        nothing = self.like.new_zeros(rows, self.channels, *self.image)
+        return Windows(self.valid, self.full, self.dense, nothing)

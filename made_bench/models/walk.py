@@ -1,6 +1,6 @@
 """An order-agnostic network as cells are revealed, a dimension at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -57,22 +57,3 @@ class RunningSum:
 
     def reveal_together(self, inputs: Tensor) -> None:
         self.a.addmm_(inputs, self.first.weight)
-
-
-class PassPerStep:
-    """A pass of the network a step, over `inputs` of shape (B, channels, D)."""
-
-    def __init__(self, output: Callable[[Tensor, int], Tensor], inputs: Tensor) -> None:
-        self.output, self.inputs = output, inputs
-
-    def by_dim(self, per_input: Tensor) -> Sequence[Tensor]:
-        return per_input.unflatten(0, self.inputs.shape[1:]).unbind(1)
-
-    def outputs(self, dim: int) -> Tensor:
-        return self.output(self.inputs.flatten(1), dim)
-
-    def reveal(self, dim: int, inputs: Tensor) -> None:
-        self.inputs[:, :, dim] += inputs
-
-    def reveal_together(self, inputs: Tensor) -> None:
-        self.inputs += inputs.view_as(self.inputs)

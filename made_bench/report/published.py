@@ -48,7 +48,7 @@ def _read() -> dict[str, list[Table]]:
                 dict(zip(entry["datasets"], row["nll"], strict=True)) if "nll" in row else {}
             )
             row["settings"] = common | row.get("settings", {})
-        return Table(**entry | {"rows": [TableRow(**row) for row in entry["rows"]]})
+        return Table(rows=[TableRow(**row) for row in entry.pop("rows")], **entry)
 
     sections = yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
     return {name: [table(entry) for entry in entries] for name, entries in sections.items()}

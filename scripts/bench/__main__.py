@@ -40,6 +40,7 @@ WORK: list[tuple[str, Callable[[Setup], Contenders], str, str, str]] = [
         "mnist",
         "nltcs baudio",
     ),
+    ("ConvNADE scoring", cases.conv_scoring, "model=conv_nade model.orderings=1", "mnist", "dense"),
     ("RNADE epoch, 50 units", cases.nade_epoch, RNADE, "red_wine", "parkinsons"),
     ("RNADE epoch, 500 units", cases.nade_epoch, f"{RNADE} model.hidden=[500]", "patches", ""),
 ]

@@ -22,7 +22,7 @@ from made_bench.runs.jobs import Planner
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.loop import seed_torch, train
 from scripts.bench.plain_made import DenseMade, dense_mades, stored_degrees
-from scripts.bench.plain_nade import PlainNade, orderless_log_prob
+from scripts.bench.plain_nade import PlainNade, orderless_outputs, pass_per_step
 
 Contenders = dict[str, Callable[[], Tensor]]
 Splits = tuple[Tensor, Tensor]  # train, valid
@@ -41,7 +41,9 @@ class Setup:
         typed = overrides.single(overrides.parse([stand_in, *words.split()]))
         self.settings = Planner(None).plan(typed).settings
         seed_torch(0)
-        domain = Domain(self.rows.shape[1], binary)
+        dims = self.rows.shape[1]
+        side = math.isqrt(dims)
+        domain = Domain(dims, binary, image=(side, side) if side * side == dims else None)
         self.model: Any = build_model(self.settings.model, domain).to(device)
         self.model.initialise(self.rows)
         self.updates = math.ceil(len(self.rows) / self.settings.trainer.batch_size)
@@ -171,6 +173,17 @@ def made_sampling(setup: Setup, n: int = 1000) -> Contenders:
 
 
 def orderless_scoring(setup: Setup) -> Contenders:
-    model = setup.model
-    plain = partial(orderless_log_prob, model, setup.valid.float(), model.ordering(0).tolist())
-    return {"ours": partial(model.score, setup.valid), "D passes": torch.no_grad()(plain)}
+    return _beside_passes(setup.model, partial(orderless_outputs, setup.model), setup.valid)
+
+
+def conv_scoring(setup: Setup) -> Contenders:
+    """Our own forward pass is plain PyTorch. On a CPU, more images would take it minutes."""
+    rows = setup.valid[:8] if setup.valid.is_cpu else setup.valid
+    return _beside_passes(setup.model, setup.model.outputs, rows)
+
+
+def _beside_passes(
+    model: Any, outputs: Callable[[Tensor, Tensor], Tensor], rows: Tensor
+) -> Contenders:
+    plain = partial(pass_per_step, outputs, rows.float(), model.ordering(0).tolist())
+    return {"ours": partial(model.score, rows), "D passes": torch.no_grad()(plain)}

@@ -1,6 +1,7 @@
 """The NADE family in plain PyTorch, with weights copied from one of our models."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -62,10 +63,12 @@ def orderless_outputs(model: DeepNADE, x: Tensor, observed: Tensor) -> Tensor:
     return model.b.addmm(h, model.V)
 
 
-def orderless_log_prob(model: DeepNADE, x: Tensor, ordering: list[int]) -> Tensor:
-    """One forward pass per dimension."""
+def pass_per_step(
+    outputs: Callable[[Tensor, Tensor], Tensor], x: Tensor, ordering: list[int]
+) -> Tensor:
+    """An ordering's log-probability, by one forward pass per dimension."""
     observed, total = torch.zeros_like(x), x.new_zeros(len(x))
     for d in ordering:
-        total += bernoulli(orderless_outputs(model, x, observed)[:, d], x[:, d])
+        total += bernoulli(outputs(x, observed)[:, d], x[:, d])
         observed[:, d] = 1
     return total

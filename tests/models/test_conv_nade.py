@@ -6,14 +6,15 @@ from hypothesis import strategies as st
 from made_bench import Domain
 from made_bench.errors import UserError
 from made_bench.models.conv_nade import fitted_kernels
+from scripts.bench.plain_nade import pass_per_step
 from tests.helpers import all_rows, builder, scrambled
 
 MNIST = Domain(784, True, image=(28, 28))
 
 
 def test_the_layers_are_the_papers():
-    h, shapes = torch.zeros(1, 2, 28, 28), []
-    for layer in builder("conv_nade")(MNIST).convolutions[::2]:
+    model, h, shapes = builder("conv_nade")(MNIST), torch.zeros(1, 2, 28, 28), []
+    for layer in [*model.valid, *reversed(model.full)]:
         shapes.append((h := layer(h)).shape[1:3])
     assert shapes == [(64, side) for side in (21, 18, 13, 7, 13, 18, 21)] + [(1, 28)]
 
@@ -32,6 +33,17 @@ def test_fitted_kernels_fit(kernels, side):
     assert min(fitted) >= 1
     assert sum(fitted) - len(fitted) < side
     assert fitted == kernels or sum(kernels) - len(kernels) >= side
+
+
+@given(st.integers(1, 8), st.integers(1, 8), st.sampled_from(["[2,3,2]", "[3,1,2]", "[8,4,6]"]))
+def test_windows_give_the_scores_of_whole_passes(height, width, kernels):
+    domain = Domain(height * width, True, image=(height, width))
+    model = scrambled(f"conv_deep_nade hidden=[3,2,4] dense=[3] kernels={kernels}", domain, 0.5)
+    x, ordering = (torch.rand(3, domain.dims) < 0.5).double(), model.ordering(0).tolist()
+    with torch.no_grad():
+        torch.testing.assert_close(
+            model.member_log_prob(x, 0), pass_per_step(model.outputs, x, ordering)
+        )
 
 
 def test_the_estimate_agrees_with_the_exact_figure(monkeypatch):
