@@ -28,7 +28,10 @@ COMMANDS = {
     "score": ("RUN FILE -o scores.csv [KEY=VALUE ...]", "give each row's log-probability"),
     "sample": ("RUN -n 100 -o samples.csv [KEY=VALUE ...]", "draw new rows, or a picture of them"),
     "impute": ("RUN FILE -o filled.csv [KEY=VALUE ...]", "fill a table's missing cells"),
-    "compare": ("RUN RUN", "give the paired difference in test NLL, with its interval"),
+    "compare": (
+        "RUN RUN [model.orderings=A,B]",
+        "give the paired difference in test NLL, with its interval",
+    ),
     "data": ("[NAME ... | --all] [data_dir=DIR]", "list the named data sets, or download some"),
     "tables": ("[--own] [results_dir=DIR]", "collect results into the papers' tables"),
 }

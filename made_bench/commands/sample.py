@@ -38,4 +38,5 @@ def main(arguments: Namespace) -> None:
         else:
             header = asked.fitted.encoding.named
             write_frames(with_progress(frames, arguments.n), arguments.output, header=header)
-    say(arguments, f"drew {arguments.n} row(s) with seed {asked.seed}")
+    beside = ", each with its nearest training image to its right" if arguments.nearest else ""
+    say(arguments, f"drew {arguments.n} row(s) with seed {asked.seed}{beside}")

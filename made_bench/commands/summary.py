@@ -7,7 +7,8 @@ from made_bench.runs.runner import Outcome
 
 
 def _test_nll(outcome: Outcome) -> str:
-    name = "test NLL" if outcome.result["exact"] else "estimated single-ordering test NLL"
+    kinds = {"single": "mean single-ordering ", "estimate": "estimated single-ordering "}
+    name = kinds.get(outcome.result["scoring"].get("orderings"), "") + "test NLL"
     return f"{name} {outcome.result['test_nll']:.2f} ± {outcome.result['test_ci95']:.2f}"
 
 

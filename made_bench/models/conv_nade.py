@@ -43,10 +43,13 @@ class ConvNADE(Orderless):
         valid_masks: PositiveInt,
         orderings: Orderings,
     ) -> None:
-        if domain.image is None or not domain.binary:
+        if not domain.binary:
             raise UserError(
-                "ConvNADE is for binary images: give their shape as dataset.image=[HEIGHT,WIDTH], "
-                "or use model=deep_nade"
+                "ConvNADE is for binary images: make each pixel 0 or 1, or use model=deep_nade"
+            )
+        if domain.image is None:
+            raise UserError(
+                "ConvNADE is for binary images: give their shape as dataset.image=[HEIGHT,WIDTH]"
             )
         if len(kernels) < len(hidden):
             raise UserError(f"model.kernels needs a size for each of the {len(hidden)} layers")

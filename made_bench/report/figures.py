@@ -41,18 +41,20 @@ def gaps(tables: list[FilledTable]) -> bytes | None:
     drawn = [(row, cells) for row, cells in rows.values() if any(c.gap is not None for c in cells)]
     if not drawn:
         return None
-    datasets, figure = tables[0].table.datasets, Figure((10, 4))
-    axes = figure.add_axes((0.07, 0.08, 0.77, 0.84))
+    columns = list(zip(*(cells for _, cells in drawn), strict=True))
+    shown = [i for i, column in enumerate(columns) if any(cell.group for cell in column)]
+    datasets, figure = [tables[0].table.datasets[i] for i in shown], Figure((10, 4))
+    axes = figure.add_axes((0.07, 0.08, 0.73, 0.84))
     for index, (row, cells) in enumerate(drawn):
         offset = 0.7 * ((index + 0.5) / len(drawn) - 0.5)
         points = [
             (i + offset, 100 * c.gap / c.published, 100 * c.group.mean("test_ci95") / c.published)
-            for i, c in enumerate(cells)
+            for i, c in enumerate(cells[i] for i in shown)
             if c.gap is not None and c.group and c.published
         ]
         x, y, interval = zip(*points, strict=True)
         colour = _colours([])[str(row.model)]
-        axes.errorbar(x, y, interval, fmt="o", color=colour, ms=4, lw=1, label=row.model)
+        axes.errorbar(x, y, interval, fmt="o", color=colour, ms=4, lw=1, label=row.label)
     axes.axhline(0, color="black", linewidth=0.8)
     axes.set_xticks(range(len(datasets)), datasets)
     axes.set(xlim=(-0.5, len(datasets) - 0.5), ylabel="ours minus published, % of published")
@@ -86,7 +88,7 @@ def learning_curves(groups: list[Group]) -> bytes | None:
     columns, rows = min(len(names), COLUMNS), math.ceil(len(names) / COLUMNS)
     width, height = 2.7 * columns + 2, 2.6 * rows + 0.3
     figure, lines = Figure((width, height)), {}
-    figure.subplots_adjust(0.7 / width, 0.5 / height, 1 - 1.5 / width, 1 - 0.3 / height, 0.3, 0.35)
+    figure.subplots_adjust(0.7 / width, 0.5 / height, 1 - 1.7 / width, 1 - 0.3 / height, 0.3, 0.35)
     colours = _colours(model for name in names for model in panels[name])
     for index, name in enumerate(names):
         axes = figure.add_subplot(rows, columns, index + 1)
@@ -113,7 +115,10 @@ def learning_curves(groups: list[Group]) -> bytes | None:
         axes.set_xticks(powers, [str(10**power) for power in powers])
         axes.yaxis.set_major_locator(MaxNLocator(4))
         axes.set_title(name, y=1)
-    figure.supxlabel("epoch (the dot marks the weights that were kept)", y=0.01, fontsize=9)
-    figure.supylabel("validation loss", x=0.005, fontsize=9)
+    caption = (
+        "epoch (a dot marks the kept weights; models far worse than the rest are off the scale)"
+    )
+    figure.supxlabel(caption, y=0.01, fontsize=9)
+    figure.supylabel("validation loss (orderless: of one ordering)", x=0.005, fontsize=9)
     figure.legend(list(lines.values()), list(lines), loc="center right", frameon=False)
     return _png(figure) if lines else None

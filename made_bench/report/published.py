@@ -18,7 +18,8 @@ class TableRow:
     model: str | None = None
     settings: Overrides = field(default_factory=dict)  # what is typed beside the model's name
     scoring: dict[str, Any] = field(default_factory=dict)
-    notes: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)  # on the published figures
+    note: str = ""  # on ours
 
     def words(self, dataset: str) -> Overrides:
         """What `train` takes to fill this row's cell."""

@@ -13,6 +13,7 @@ tables:
     rows:
       - label: MoBernoullis
         model: mob
+        note: &smoothed Ours is smoothed, which lets many more components pay.
         nll: [20.44, 23.41, 98.19, 14.46, 290.02, 40.56, 47.59, 30.16]
       - label: RBM
         nll: [16.26, 22.66, 96.74, 15.15, 277.37, 43.05, 48.88, 29.38]
@@ -48,6 +49,7 @@ tables:
     rows:
       - label: MoB
         model: mob
+        note: *smoothed
         nll: [20.44, 23.41, 98.19, 14.46, 290.02, 40.56, 47.59, 30.16]
       - label: RBM
         nll: [16.26, 22.66, 96.74, 15.15, 277.37, 43.05, 48.88, 29.38]
@@ -243,7 +245,7 @@ tables:
 
   - name: made_figure2
     source: MADE Figure 2
-    title: Negative log-likelihood on binarized MNIST with 500 units, read from the plot (Germain et al. 2015, Figure 2)
+    title: Negative log-likelihood on binarized MNIST with 500 units; published figures are read from the plot (Germain et al. 2015, Figure 2)
     section: images
     datasets: [mnist]
     extendable: false

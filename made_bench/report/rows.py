@@ -38,6 +38,7 @@ class Score:
     test_ci95: FiniteFloat
     model_source: str | None = None  # a digest, for an outside model
     finished: str = ""
+    exact: bool = True
     curve: Curve = field(default_factory=list)  # of a committed row
     folder: Path | None = None  # of a run
 

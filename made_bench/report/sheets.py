@@ -71,8 +71,14 @@ def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
         if not row.model:
             blocks.append([[Entry(row.label), Entry("published only"), *published]])
             continue
-        block = [[Entry(row.label), Entry("ours"), *map(ours, cells, best)]]
-        if detailed:
+        block = [
+            [
+                Entry(row.label),
+                Entry("ours", notes=[row.note] if row.note else []),
+                *map(ours, cells, best),
+            ]
+        ]
+        if detailed and any(cell.group for cell in cells):
             block.append([Entry(), Entry("95% interval"), *(_interval(c.group) for c in cells)])
             block.append([Entry(), Entry("s.d. (seeds)"), *(_spread(c.group) for c in cells)])
         if row.nll:
@@ -124,7 +130,8 @@ def other_runs(groups: list[Group], *, detailed: bool) -> Sheet:
             _number(len(group.seeds), digits=0),
             _number(group.seed_deviation, digits=3),
             Entry(f"{group.changes} {as_words(run.scoring)}".strip()),
-            *map(Entry, (run.data_note, run.data_hash, run.run)),
+            Entry(run.data_note if run.exact else f"An estimate. {run.data_note}".strip()),
+            *map(Entry, (run.data_hash, run.run)),
         ]
 
     header = "data model recipe valid_nll test_nll ci95 seeds seed_sd settings note data_hash run"

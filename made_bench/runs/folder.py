@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import shutil
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
@@ -65,9 +64,9 @@ class RunFolder:
         """The file of each row's log-probability under one ordering."""
         return self.path / "orderings" / f"{split}-{ordering}.npy"
 
-    def forget_orderings(self) -> None:
-        if (orderings := self.path / "orderings").exists():
-            shutil.rmtree(orderings)
+    def forget_orderings(self, ordering: int | str = "*") -> None:
+        for path in list(self.path.glob(f"orderings/*-{ordering}.npy")):
+            path.unlink()
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -1,12 +1,14 @@
 """Scoring a finished run again, with other scoring settings or on another device."""
 
+import shlex
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 from made_bench.config import models
 from made_bench.config.compose import compose, environment_of
-from made_bench.config.overrides import Overrides
+from made_bench.config.overrides import Overrides, to_word
 from made_bench.config.schema import Environment, ModelConfig, keys_of, require_known
 from made_bench.errors import UserError
 from made_bench.runs.evaluation import evaluate, stored_part, with_score
@@ -39,8 +41,8 @@ def rescore(path: Path, typed: Overrides, launcher: Overrides, config_dir: Path 
     # After a launcher's jobs only the mixing is left, and this machine may lack their GPU.
     device = choose_device("cpu" if spread else environment.device)
     with isolated(device, environment.threads), folder.locked():
-        if environment.rerun:
-            folder.forget_orderings()
+        for part in range(model.parts * environment.rerun):
+            folder.forget_orderings(part)
         if spread:
             threads = threads_per_task(launcher, environment.threads)
             task = partial(
@@ -55,8 +57,16 @@ def rescore(path: Path, typed: Overrides, launcher: Overrides, config_dir: Path 
                 launch_tasks(tasks, launcher, threads, path.absolute(), config_dir)
         score = evaluate(model.to(device), data, scoring, folder, test=True)
         result = with_score(folder.read_result(), score)
+        result["command"] = _rescored(result["command"], scoring)
         folder.write_result(result)
     return Outcome(path, result, repeated=False)
+
+
+def _rescored(command: str, scoring: Overrides) -> str:
+    """The command that gives the new figures."""
+    keys = {f"model.{key}": value for key, value in scoring.items()}
+    kept = [word for word in shlex.split(command) if word.partition("=")[0] not in keys]
+    return shlex.join([*kept, *starmap(to_word, keys.items())])
 
 
 def _score_ordering(

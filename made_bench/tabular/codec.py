@@ -37,6 +37,7 @@ class Encoder:
 
     def __init__(self, encoding: Encoding, source: Source) -> None:
         self.encoding, self.source = encoding, source
+        source.require_image(encoding.image)
         self.names = source.names
         wanted = [column.name for column in encoding.columns]
         if not source.named:

@@ -137,6 +137,7 @@ def _encoding(
             columns.append(BUILDERS[fate](name, cells[name], train))
             if (count := len(columns[-1].labels)) > MAX_CATEGORIES:
                 raise UserError(f"column '{name}' has {count} categories, over {MAX_CATEGORIES}")
+    source.require_image(options.image)
     image = options.image or source.image
     if options.image and np.prod(options.image) != len(columns):
         raise UserError(f"dataset.image={options.image} does not fit {len(columns)} columns")

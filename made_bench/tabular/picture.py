@@ -12,6 +12,7 @@ from made_bench.files import atomically
 MAX_IMAGES = 400
 MISSING, BORDER = (220, 70, 70), (90, 110, 150)
 SIDE = 56  # each image is enlarged to about this many pixels
+GAP = 12  # between groups
 
 
 def write_picture(path: Path, pixels: Array, shape: list[int]) -> None:
@@ -23,10 +24,10 @@ def write_picture(path: Path, pixels: Array, shape: list[int]) -> None:
     images = np.where(np.isnan(grey), MISSING, grey).repeat(zoom, 1).repeat(zoom, 2)
     across = together * math.ceil(math.sqrt(groups / together))
     tall, wide = zoom * height + 2, zoom * width + 2
-    sheet = Image.new(
-        "RGB", (across * wide + 2, math.ceil(len(images) / across) * tall + 2), BORDER
-    )
+    gap = GAP * (together > 1)
+    lefts = [2 + place * wide + place // together * gap for place in range(across)]
+    sheet = Image.new("RGB", (lefts[-1] + wide, math.ceil(len(images) / across) * tall + 2), BORDER)
     for index, image in enumerate(images.astype(np.uint8)):
-        sheet.paste(Image.fromarray(image), (index % across * wide + 2, index // across * tall + 2))
+        sheet.paste(Image.fromarray(image), (lefts[index % across], index // across * tall + 2))
     with atomically(path) as file:
         sheet.save(file, "png")

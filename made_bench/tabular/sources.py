@@ -62,6 +62,11 @@ class Source:
         if not start:
             raise UserError(f"{self.title} has no rows")
 
+    def require_image(self, shape: list[int] | None) -> None:
+        """Another shape with as many pixels would scramble them."""
+        if self.image and shape and self.image != shape:
+            raise UserError(f"{self.title} holds images of shape {self.image}, not {shape}")
+
 
 def in_memory(table: Any, title: str, missing: Sequence[str] | None) -> Source:
     """A DataFrame, or an array of rows or of images."""
@@ -73,7 +78,9 @@ def in_memory(table: Any, title: str, missing: Sequence[str] | None) -> Source:
         if array.ndim == 3 and array.size:
             image, array = list(array.shape[1:]), array.reshape(len(array), -1)
         if array.ndim != (1 if array.dtype.names else 2) or not array.size:
-            raise UserError(f"{title} has shape {array.shape}; it needs rows x columns")
+            raise UserError(
+                f"{title} has shape {array.shape}; it needs rows x columns, or images x height x width"
+            )
         if array.dtype.kind == "c":
             raise UserError(f"{title} holds complex numbers")
         if array.dtype.kind == "b":

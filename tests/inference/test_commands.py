@@ -141,6 +141,16 @@ def test_samples_stand_beside_their_nearest_training_images(cli, monkeypatch):
     assert "for pictures" in cli("sample --nearest -o s.npy", *run_folders()).refusal()
 
 
+def test_images_of_another_shape_are_refused(cli):
+    images = np.random.default_rng(0).random((60, 2, 3)) < 0.5
+    np.save("wide.npy", images)
+    np.save("tall.npy", images.transpose(0, 2, 1))
+    line = f"train model=conv_nade dataset=file dataset.path=wide.npy {QUICK}"
+    assert "[2, 3], not [3, 2]" in cli(f"{line} dataset.image=[3,2]").err
+    cli(line).ok()
+    assert "[3, 2], not [2, 3]" in cli("score", *run_folders(), "tall.npy").refusal()
+
+
 def test_the_walk_through_runs(cli):
     page = (ROOT / "docs/your-data.md").read_text()
     blocks = re.findall(r"```(sh|python)\n(.*?)```", page, re.DOTALL)

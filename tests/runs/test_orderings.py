@@ -1,6 +1,7 @@
 """Scoring an order-agnostic run an ordering at a time."""
 
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,6 +41,8 @@ def test_only_lacking_or_damaged_orderings_are_computed(cli, run, computed):
     assert results_in()[0]["test_nll"] == pytest.approx(plain_nll(run), abs=1e-5)
     cli("evaluate model.orderings=1 rerun=true", run).ok()
     assert computed[3:] == [0, 0]
+    assert len(list(run.glob("orderings/*"))) == 6
+    assert results_in()[0]["command"].endswith("optimizer.lr=0.3 model.orderings=1")
 
 
 def test_training_again_forgets_them(cli, bits, run, computed):
@@ -62,6 +65,10 @@ def test_an_estimate_is_labelled_and_kept_apart(cli, bits, run):
     assert (result["exact"], result["other_scores"][0]["exact"]) == (False, True)
     cli(f"train {bits} {QUICK} model=deep_nade").ok()
     assert "does not compare" in cli("compare", *run_folders()).refusal()
+    assert "A - B" in cli("compare model.orderings=2,2", run, run).ok()
+    assert "model.orderings=5" in cli("compare model.orderings=2,5", run, run).refusal()
+    cli("tables").ok()
+    assert Path("results/tables/other_runs.csv").read_text().count("An estimate") == 1
     assert "estimated" not in cli("evaluate model.orderings=2", run).ok()
 
 
