@@ -79,7 +79,7 @@ def in_memory(table: Any, title: str, missing: Sequence[str] | None) -> Source:
             image, array = list(array.shape[1:]), array.reshape(len(array), -1)
         if array.ndim != (1 if array.dtype.names else 2) or not array.size:
             raise UserError(
-                f"{title} has shape {array.shape}; it needs rows x columns, or images x height x width"
+                f"{title} has shape {array.shape}, not rows x columns or images x height x width"
             )
         if array.dtype.kind == "c":
             raise UserError(f"{title} holds complex numbers")
