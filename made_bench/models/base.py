@@ -14,7 +14,8 @@ from made_bench.errors import UserError
 from made_bench.models.distributions import Distribution
 
 # Rows scored at once, so that memory does not grow with the split.
-CHUNK_ROWS, GPU_CHUNK_ROWS = 512, 4096
+# Narrow rows, and a GPU, need more of them to outweigh the cost of each call.
+CHUNK_ROWS, LARGE_CHUNK_ROWS, NARROW_DIMS = 512, 2048, 32
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,8 @@ class Model(nn.Module, ABC):
     def score(self, rows: Tensor, log_prob: Callable[[Tensor], Tensor] | None = None) -> Tensor:
         """`log_prob` of a whole split, in float64. Binary rows may be bytes."""
         scores = rows.new_empty(len(rows), dtype=torch.float64)
-        size = GPU_CHUNK_ROWS if self.like.is_cuda else CHUNK_ROWS
+        large = self.like.is_cuda or self.domain.dims <= NARROW_DIMS
+        size = LARGE_CHUNK_ROWS if large else CHUNK_ROWS
         for chunk, out in zip(rows.split(size), scores.split(size), strict=True):
             values = (log_prob or self.log_prob)(chunk.to(self.like))
             if values.shape != out.shape:

@@ -104,7 +104,7 @@ def test_the_fast_path_gives_the_scores_of_the_exact_one(words, binary, monkeypa
     model = scrambled(words, Domain(11, binary, image=(11, 1)), spread=0.3)
     x = (torch.rand(50, 11) < 0.4).byte() if binary else torch.randn(50, 11)
     exact = model.score(x)
-    monkeypatch.setattr(base, "CHUNK_ROWS", 7)  # the last chunk has one row
+    monkeypatch.setattr(base, "LARGE_CHUNK_ROWS", 7)  # the last chunk has one row
     torch.testing.assert_close(model.float().score(x), exact, rtol=1e-4, atol=1e-4)
 
 
