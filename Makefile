@@ -1,5 +1,5 @@
 # Every target makes .venv first if it is missing. ARGS goes to the target's command.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
@@ -15,7 +15,7 @@ run: .venv/.installed
 install: .venv/.installed
 
 test: .venv/.installed
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/.bench
 	$(BIN)/ruff check .

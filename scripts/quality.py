@@ -46,7 +46,9 @@ class Numeric:
         def part(values: Array, width: int) -> Array:
             return values if width == 1 else (values == np.arange(width)) + 0 * values  # NaN stays
 
-        return np.hstack(list(map(part, (x / self.deviation).T[..., None], self.widths)))
+        return np.hstack(
+            list(map(part, (x / self.deviation).T[..., None], self.widths, strict=True))
+        )
 
     def collapse(self, expanded: Array) -> Array:
         parts = np.split(expanded, np.cumsum(self.widths)[:-1], axis=1)

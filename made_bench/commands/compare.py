@@ -63,5 +63,5 @@ def _test_nll(run: Path, typed: Overrides) -> tuple[Row, NDArray[np.float64]]:
     path = folder.test_scores(result["scoring"])
     try:
         return result, -np.load(path)
-    except (ValueError, EOFError, FileNotFoundError):
+    except ValueError, EOFError, FileNotFoundError:
         raise UserError(f"{path} is missing or damaged: {remedy}") from None

@@ -62,7 +62,7 @@ def grid_points(sweep: str, model: str, config_dir: Path | None) -> list[Overrid
     try:
         book = _read(name, config_dir or CONFIGS) or _read(name)
         grids = _GRIDS.validate_python(book).get(model)
-    except (ValueError, yaml.YAMLError):
+    except ValueError, yaml.YAMLError:
         raise UserError(
             f"{name}.yaml must give each model a list of grids of `key: [values]`"
         ) from None

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -23,7 +23,6 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-Section = TypeVar("Section")
 
 
 def _text_encoding(name: str) -> str:
@@ -165,7 +164,7 @@ def keys_of(*kinds: Any) -> list[str]:
     return [field.name for kind in kinds for field in dataclasses.fields(kind)]
 
 
-def pick(kind: type[Section], config: Mapping[str, Any]) -> Section:
+def pick[Section](kind: type[Section], config: Mapping[str, Any]) -> Section:
     """The top-level keys that `kind` describes, checked."""
     return check(kind, {key: config[key] for key in keys_of(kind)})
 
@@ -176,7 +175,7 @@ def require_known(kind: str, name: str, choices: Iterable[str], prefix: str = ""
         raise UserError(f"unknown {kind} '{prefix}{name}'. Valid: {valid}")
 
 
-def check(kind: type[Section], values: Mapping[str, Any], prefix: str = "") -> Section:
+def check[Section](kind: type[Section], values: Mapping[str, Any], prefix: str = "") -> Section:
     """`values` as the dataclass `kind`, or a short error about the first bad one."""
     for key in values:
         require_known("key", key, keys_of(kind), prefix)

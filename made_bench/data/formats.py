@@ -26,7 +26,7 @@ def reading(path: Path) -> Iterator[None]:
     path.open("rb").close()  # so that a missing or forbidden file is reported as that
     try:
         yield
-    except (UserError, MemoryError):
+    except UserError, MemoryError:
         raise
     except Exception as error:  # the readers raise a dozen kinds on damaged files
         raise UserError(f"{path} is damaged, or is no {path.suffix} file: {error}") from None

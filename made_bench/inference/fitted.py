@@ -27,7 +27,7 @@ class Fitted:
     folder: RunFolder
 
     @classmethod
-    def open(cls, run: Path, typed: Overrides, config_dir: Path | None = None) -> "Fitted":
+    def open(cls, run: Path, typed: Overrides, config_dir: Path | None = None) -> Fitted:
         folder = RunFolder(run)
         model = open_model(scored_model(folder, typed, config_dir), folder)
         return cls(model, folder.read_encoding(), folder)

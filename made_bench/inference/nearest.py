@@ -19,7 +19,7 @@ def nearest_rows(samples: Array, data: Data) -> Array:
         return chosen
 
     def decoded(x: Array) -> Array:
-        columns = map(decode, data.encoding.columns, np.nan_to_num(x).T)
+        columns = map(decode, data.encoding.columns, np.nan_to_num(x).T, strict=True)
         return np.where(np.isnan(x), np.nan, np.stack(list(columns), axis=1).astype(float))
 
     chunks = np.split(data.train, range(ROWS_AT_ONCE, len(data.train), ROWS_AT_ONCE))

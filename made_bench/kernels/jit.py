@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -19,7 +19,6 @@ from made_bench.files import is_writable
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Waking a thread costs about as much as this many multiply-adds.
 WORK_PER_THREAD = 500_000
@@ -40,18 +39,18 @@ def _scratch() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="made-bench-")
 
 
-def jit(function: Function) -> Function:
+def jit[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call."""
     return cast(Function, numba.njit(error_model="numpy", no_cpython_wrapper=True)(function))
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function into its callers, so that its vectors stay in registers."""
     compiler = numba.njit(error_model="numpy", no_cpython_wrapper=True, forceinline=True)
     return cast(Function, compiler(function))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point, whose `prange` loops run on several threads, and cache it on disk."""
     only_prange = dict.fromkeys(
         ("comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"),

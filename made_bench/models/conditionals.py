@@ -64,7 +64,7 @@ class Conditionals:
             return [self._distribution([0])] * len(self._variables)
         return [self._distribution([dim]) for dim in range(len(self._variables))]
 
-    def reordered(self, ordering: Indices) -> "Conditionals":
+    def reordered(self, ordering: Indices) -> Conditionals:
         if self._alike:
             return self
         return Conditionals([self._variables[dim] for dim in ordering], self._real)
@@ -104,7 +104,7 @@ class Conditionals:
         widths = [shared.size * n for shared, n in self._groups]
         parts = take(outputs, places(self.output_sizes, self._grouped)).split(widths, dim=1)
         shared = [distribution for distribution, _ in self._groups]
-        log_probs = list(map(of_group, shared, parts, self._by_group(x)))
+        log_probs = list(map(of_group, shared, parts, self._by_group(x), strict=True))
         return take(torch.cat(log_probs, dim=1), self._grouped.argsort())
 
     def initial_outputs(self, rows: Tensor) -> Tensor:

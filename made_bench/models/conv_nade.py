@@ -58,8 +58,9 @@ class ConvNADE(Orderless):
         self.image, self.channels = domain.image, 1 + input_mask
         heights, widths = (fitted_kernels(kernels[: len(hidden)], side) for side in self.image)
         sizes = list(zip(heights, widths, strict=True))
-        self.valid = nn.ModuleList(map(nn.Conv2d, [self.channels, *hidden], hidden, sizes))
-        self.full = nn.ModuleList(map(nn.ConvTranspose2d, hidden, [1, *hidden], sizes))
+        inputs, outputs = [self.channels, *hidden[:-1]], [1, *hidden[:-1]]
+        self.valid = nn.ModuleList(map(nn.Conv2d, inputs, hidden, sizes, strict=True))
+        self.full = nn.ModuleList(map(nn.ConvTranspose2d, hidden, outputs, sizes, strict=True))
         units = pairwise([self.channels * domain.dims, *dense, domain.dims])
         layers = [part for ends in units for part in (nn.ReLU(), nn.Linear(*ends))] if dense else []
         self.dense = nn.Sequential(*layers[1:]) if dense else None

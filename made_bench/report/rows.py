@@ -46,7 +46,7 @@ class Score:
         """The full run's, or none if its file is lost."""
         try:
             return curve_of(RunFolder(self.folder)) if self.folder else self.curve
-        except (UserError, OSError):
+        except UserError, OSError:
             return []
 
 
@@ -62,7 +62,7 @@ def scores_in(row: Row, source: Path | str, folder: Path | None = None) -> list[
     try:
         tested = [score for score in scores_of(row) if score["test_nll"] is not None]
         return [_SCORE.validate_python(row | score | {"folder": folder}) for score in tested]
-    except (KeyError, TypeError, ValidationError):
+    except KeyError, TypeError, ValidationError:
         raise UserError(f"{source} is damaged") from None
 
 

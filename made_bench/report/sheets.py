@@ -75,7 +75,7 @@ def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
             [
                 Entry(row.label),
                 Entry("ours", notes=[row.note] if row.note else []),
-                *map(ours, cells, best),
+                *map(ours, cells, best, strict=True),
             ]
         ]
         if detailed and any(cell.group for cell in cells):

@@ -88,9 +88,9 @@ class RunFolder:
     def _read(self, path: Path, parse: Any) -> Row:
         try:
             record = parse(path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             raise UserError(f"{self.path} is not a finished run: it has no {path.name}") from None
-        except (ValueError, yaml.YAMLError):
+        except ValueError, yaml.YAMLError:
             raise UserError(f"{path} is damaged") from None
         return check_format(record, path)
 
@@ -115,7 +115,7 @@ class RunFolder:
         try:
             with np.load(self.held_out) as archive:
                 return np.array(archive["rows"])
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile, zlib.error):
+        except OSError, ValueError, KeyError, EOFError, BadZipFile, zlib.error:
             raise UserError(
                 f"{self.held_out} is missing or damaged: --brief scores without it"
             ) from None
@@ -137,7 +137,7 @@ class RunFolder:
         try:
             lines = csv.DictReader(self.curve.read_text().splitlines())
             curve = [{key: float(line[key]) for key in Epoch._fields} for line in lines]
-        except (ValueError, TypeError, KeyError):
+        except ValueError, TypeError, KeyError:
             curve = []
         if not curve:
             raise UserError(f"{self.curve} is damaged")

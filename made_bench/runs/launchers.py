@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from hydra._internal.callbacks import Callbacks
 from hydra.core.global_hydra import GlobalHydra
@@ -21,8 +21,6 @@ from made_bench.errors import UserError
 
 LAUNCHERS = ("basic", "joblib", "submitit_local", "submitit_slurm")
 MAX_REQUEUES = 100  # of a job that keeps timing out; Hydra's own default is none
-
-End = TypeVar("End")
 
 
 def parse_words(words: list[str]) -> tuple[dict[str, list[Any]], Overrides]:
@@ -45,7 +43,7 @@ def threads_per_task(keys: Overrides, threads: int | None) -> int:
     return int(threads or keys.get("hydra.launcher.cpus_per_task") or 1)
 
 
-def launch_tasks(
+def launch_tasks[End](
     tasks: Sequence[Callable[[], End]],
     keys: Overrides,
     threads: int,
@@ -84,5 +82,5 @@ def launch_tasks(
     return [returned.return_value for returned in returns]
 
 
-def _run(tasks: Sequence[Callable[[], End]], config: DictConfig) -> End:
+def _run[End](tasks: Sequence[Callable[[], End]], config: DictConfig) -> End:
     return tasks[int(config.job)]()

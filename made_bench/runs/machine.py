@@ -86,5 +86,5 @@ def _commit() -> str | None:
     try:
         edited = git("status", "--porcelain", "made_bench", "configs")
         return git("rev-parse", "HEAD") + ("-dirty" if edited else "")
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return None

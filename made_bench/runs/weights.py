@@ -29,7 +29,7 @@ def load_weights(model: Model, folder: RunFolder) -> None:
         model.load_state_dict(safetensors.torch.load(folder.weights.read_bytes()))
     except FileNotFoundError:
         raise UserError(f"{folder.path} has not finished training: repeat its command") from None
-    except (safetensors.SafetensorError, RuntimeError):
+    except safetensors.SafetensorError, RuntimeError:
         raise UserError(f"{folder.weights} is damaged: delete it and train again") from None
     model.eval()
 

@@ -63,7 +63,7 @@ def is_numeric(series: pd.Series) -> bool:
 def _factorize(series: pd.Series) -> tuple[Array, Any]:
     try:
         return pd.factorize(series)
-    except (TypeError, NotImplementedError):  # lists or records, which are of use only as text
+    except TypeError, NotImplementedError:  # lists or records, which are of use only as text
         return pd.factorize(pd.Series(map(str, series.tolist())).mask(series.isna().to_numpy()))
 
 

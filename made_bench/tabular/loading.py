@@ -96,7 +96,7 @@ def _prepare(sources: dict[str, Source], options: DatasetConfig, note: str) -> D
     remarks = {
         "incomplete": data.incomplete_rows,
         "blank, so not used": len(frame) - len(rows),
-        "duplicate, and kept in the split of their twins": len(rows) - groups.max() - 1,
+        "duplicate, and kept in the split of their twins": len(rows) - int(groups.max()) - 1,
     }
     data.report.extend(report(sources, encoding, fates, cells, splits, remarks))
     return data

@@ -115,7 +115,7 @@ def test_results_do_not_depend_on_the_thread_count(rows):
             )
             return sigmoid + values_and_gradients(linear, dense, torch.float32)
 
-    assert all(map(torch.equal, results(1), results(2)))
+    assert all(map(torch.equal, results(1), results(2), strict=True))
 
 
 @pytest.mark.parametrize(
