@@ -65,7 +65,7 @@ conv_nade: &conv_nade
   optimizer.lr: 0.0001
   trainer.patience: 10
   mnist:
-    model.orderings: estimate  # an exact ordering costs 1.8 PFLOP on the test set
+    model.orderings: estimate  # an exact ordering costs about a PFLOP
 
 conv_deep_nade: *conv_nade
 
@@ -74,8 +74,11 @@ mob:
   trainer.max_epochs: 500
   trainer.patience: 10
 
-chow_liu: &closed_form
+gaussian: &closed_form
   optimizer: none
   trainer.max_epochs: 1
 
-gaussian: *closed_form
+chow_liu:
+  <<: *closed_form
+  mnist:
+    model.alpha: 0.1  # chosen on validation: results/image_trials.csv
