@@ -36,7 +36,8 @@ def verify(cells: list[str]) -> bool:
     for cell in cells:
         result, committed = _retrain(rows[cell]), rows[cell]["test_nll"]
         verdicts.append(agrees(ours := result["test_nll"], committed))
-        verdict = "identical" if ours == committed else "close" if verdicts[-1] else "DIFFERENT"
+        verdict = f"{'close' if verdicts[-1] else 'DIFFERENT'}, by {ours - committed:+.1e}"
+        verdict = "identical" if ours == committed else verdict
         data = (
             ""
             if result["data_hash"] == rows[cell]["data_hash"]

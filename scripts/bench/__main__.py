@@ -4,6 +4,7 @@ import argparse
 import math
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import torch
 
@@ -39,6 +40,27 @@ WORK: list[tuple[str, Callable[[Setup], Contenders], str, str, str]] = [
         f"{ORDERLESS} model.hidden=[500,500]",
         "mnist",
         "nltcs baudio",
+    ),
+    (
+        "MADE sampling, beside a running sum",
+        partial(cases.made_sampling, running_sum=True),
+        "model=made",
+        "mnist",
+        "",
+    ),
+    (
+        "Orderless, one layer, beside a running sum",
+        cases.running_sum_scoring,
+        ORDERLESS,
+        "mnist",
+        "",
+    ),
+    (
+        "Orderless, two layers, beside a running sum",
+        cases.running_sum_scoring,
+        f"{ORDERLESS} model.hidden=[500,500]",
+        "mnist",
+        "",
     ),
     ("ConvNADE scoring", cases.conv_scoring, "model=conv_nade model.orderings=1", "mnist", "dense"),
     ("RNADE epoch, 50 units", cases.nade_epoch, RNADE, "red_wine", "parkinsons"),
@@ -91,8 +113,12 @@ def main() -> None:
     table = lines(arguments.only, arguments.wide, arguments.device)
     if arguments.commands or arguments.own_data:
         table = commands.lines() if arguments.commands else own_data.lines(arguments.threads)
+    count = 0
     for line in table:
         print(line, flush=True)
+        count += 1
+    if count == 1:  # the header
+        raise SystemExit(f"no work matches '{arguments.only}': some data needs --wide")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from made_bench.models.made import UPDATE
 from made_bench.runs.jobs import Planner
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.loop import seed_torch, train
+from scripts.bench import running_sums
 from scripts.bench.plain_made import DenseMade, dense_mades, stored_degrees
 from scripts.bench.plain_nade import PlainNade, orderless_outputs, pass_per_step
 
@@ -155,7 +156,7 @@ def made_scoring(setup: Setup) -> Contenders:
     }
 
 
-def made_sampling(setup: Setup, n: int = 1000) -> Contenders:
+def made_sampling(setup: Setup, n: int = 1000, *, running_sum: bool = False) -> Contenders:
     """The share of ones at each position, under the same random numbers."""
     model, mask = setup.model, setup.model.mask(0)
 
@@ -163,14 +164,23 @@ def made_sampling(setup: Setup, n: int = 1000) -> Contenders:
     def draw(sample: Callable[[torch.Generator], Tensor]) -> Tensor:
         return sample(torch.Generator(setup.rows.device).manual_seed(0)).mean(0)
 
+    degrees, mades = stored_degrees(model, mask), dense_mades(model)
+    rivals = {name: partial(dense.sample, n, degrees) for name, dense in mades.items()}
+    if running_sum:
+        rivals = {"running sum": partial(running_sums.sample, mades["PyTorch"], n, degrees)}
     return {"ours": lambda: draw(partial(model.member_sample, n, 0))[mask.ordering]} | {
-        name: partial(draw, partial(dense.sample, n, stored_degrees(model, mask)))
-        for name, dense in dense_mades(model).items()
+        name: partial(draw, sample) for name, sample in rivals.items()
     }
 
 
 def orderless_scoring(setup: Setup) -> Contenders:
     return _beside_passes(setup.model, partial(orderless_outputs, setup.model), setup.valid)
+
+
+def running_sum_scoring(setup: Setup) -> Contenders:
+    model, rows = setup.model, setup.valid
+    plain = partial(running_sums.log_prob, model, rows.float(), model.ordering(0).tolist())
+    return {"ours": partial(model.score, rows), "running sum": torch.no_grad()(plain)}
 
 
 def conv_scoring(setup: Setup) -> Contenders:
