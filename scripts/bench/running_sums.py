@@ -12,7 +12,7 @@ def sample(made: DenseMade, n: int, degrees: Degrees, generator: torch.Generator
     made.use(degrees)
     W, V, A = (layer.weight * layer.mask for layer in made.layers)
     a, b, W = made.layers[0].bias.repeat(n, 1), made.layers[1].bias, W.T.contiguous()
-    x = a.new_zeros(n, len(V))
+    x: Tensor = a.new_zeros(n, len(V))
     for d in degrees[0].argsort().tolist():
         p = (a.relu() @ V[d] + x @ A[d] + b[d]).sigmoid()
         x[:, d] = drawn = (torch.rand(n, generator=generator, device=x.device) < p).float()
