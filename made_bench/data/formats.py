@@ -90,9 +90,7 @@ def read_upstream(dataset: DatasetConfig, paths: list[Path]) -> list[Array]:
             read_csv(path, sep=dataset.sep, header=None, dtype=np.uint8).to_numpy()
             for path in paths
         ]
-    table = read_csv(
-        paths[0], sep=dataset.sep, usecols=dataset.columns, float_precision="round_trip"
-    )
+    table = read_csv(paths[0], sep=dataset.sep, usecols=dataset.columns)
     return [_shuffle(table.to_numpy())]
 
 

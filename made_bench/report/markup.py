@@ -129,7 +129,7 @@ def to_latex(sheet: Sheet) -> str:
         r"\begin{table}",
         rf"\caption{{{_LATEX.text(f'{sheet.title}. {sheet.legend}')}}}",
         r"\medskip",
-        r"\resizebox{\linewidth}{!}{%",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(side[0] for side in sheet.alignment())}}}",
         r"\toprule",
         *body,

@@ -52,7 +52,10 @@ def figures_only(filled: FilledTable) -> Sheet:
 
 
 def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
-    """Each row of ours above the published one; if `detailed`, with intervals and seed spread."""
+    """Each row of ours above the published one; if `detailed`, with intervals and seed spread.
+
+    On a single data set they stand side by side instead.
+    """
     sign, blocks = filled.table.sign, []
     best = [
         min((round(c.group.mean("test_nll"), 2) for c in column if c.group), default=None)
@@ -85,7 +88,21 @@ def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
             block.append([Entry(), Entry("published"), *published])
         blocks.append(block)
     legend = f"{LEGEND} The best of ours in each column is bold."
+    if len(filled.table.datasets) == 1:
+        return replace(_side_by_side(blocks), title=filled.table.title, legend=legend)
     return Sheet(["model", "", *filled.table.datasets], blocks, filled.table.title, legend)
+
+
+def _side_by_side(blocks: list[list[Line]]) -> Sheet:
+    """A line for each block of one data set."""
+    figures = [{kind.text.removesuffix(" only"): x for _, kind, x in block} for block in blocks]
+    order = ("ours", "95% interval", "s.d. (seeds)", "published")
+    kinds = [kind for kind in order if any(kind in found for found in figures)]
+    lines = []
+    for ((label, first, _), *_), found in zip(blocks, figures, strict=True):
+        text = label.text if first.text == "ours" else f"{label.text} ({first.text})"
+        lines.append([Entry(text, notes=first.notes), *(found.get(k, Entry()) for k in kinds)])
+    return Sheet(["model", *kinds], [lines])
 
 
 def _comparison_note(row: TableRow, dataset: str, cell: Cell) -> str:

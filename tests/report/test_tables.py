@@ -118,7 +118,9 @@ def test_a_short_run_is_marked_and_yields_to_the_papers_schedule(cli):
     add_run(dataset="mnist")
     cli("tables").ok()
     assert cell("MADE 1hl (1 mask)", "mnist", "made_table6") == "21.00"
-    assert "recipe=short" not in Path("results/tables/made_table6.md").read_text()
+    markdown = " ".join(Path("results/tables/made_table6.md").read_text().split())
+    assert "recipe=short" not in markdown
+    assert "| MADE 1hl (1 mask) | **21.00** | ±0.50 | (1) | 88.40 |" in markdown
 
 
 def test_runs_on_two_copies_of_a_set_are_not_averaged(cli):
