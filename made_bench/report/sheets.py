@@ -11,6 +11,9 @@ LEGEND = (
     "Nats per test example, the mean over seeds. The 95% interval is over test examples; "
     "the standard deviation is over seeds, with their number in brackets."
 )
+KINDS = OURS, INTERVAL, SPREAD, PUBLISHED = "ours", "95% interval", "s.d. (seeds)", "published"
+
+Figures = dict[str, Line]  # by kind, an entry for each data set
 
 
 def _number(value: float | None, sign: int = 1, digits: int = 2) -> Entry:
@@ -52,11 +55,8 @@ def figures_only(filled: FilledTable) -> Sheet:
 
 
 def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
-    """Each row of ours above the published one; if `detailed`, with intervals and seed spread.
-
-    On a single data set they stand side by side instead.
-    """
-    sign, blocks = filled.table.sign, []
+    """Ours and the published figures; if `detailed`, with intervals and seed spread."""
+    table = filled.table
     best = [
         min((round(c.group.mean("test_nll"), 2) for c in column if c.group), default=None)
         for column in zip(*(cells for _, cells in filled.rows), strict=True)
@@ -67,41 +67,47 @@ def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
             return Entry(notes=cell.notes)
         nll = cell.group.mean("test_nll")
         bold = round(nll, 2) == lowest
-        return replace(_number(nll, sign), bold=bold, notes=cell.notes)
+        return replace(_number(nll, table.sign), bold=bold, notes=cell.notes)
 
-    for row, cells in filled.rows:
-        published = [_published(cell, sign) for cell in cells]
-        if not row.model:
-            blocks.append([[Entry(row.label), Entry("published only"), *published]])
-            continue
-        block = [
-            [
-                Entry(row.label),
-                Entry("ours", notes=[row.note] if row.note else []),
-                *map(ours, cells, best, strict=True),
-            ]
-        ]
+    def figures(row: TableRow, cells: list[Cell]) -> Figures:
+        found = {}
+        if row.model:
+            found[OURS] = list(map(ours, cells, best, strict=True))
         if detailed and any(cell.group for cell in cells):
-            block.append([Entry(), Entry("95% interval"), *(_interval(c.group) for c in cells)])
-            block.append([Entry(), Entry("s.d. (seeds)"), *(_spread(c.group) for c in cells)])
+            found[INTERVAL] = [_interval(cell.group) for cell in cells]
+            found[SPREAD] = [_spread(cell.group) for cell in cells]
         if row.nll:
-            block.append([Entry(), Entry("published"), *published])
-        blocks.append(block)
+            found[PUBLISHED] = [_published(cell, table.sign) for cell in cells]
+        return found
+
+    rows = [(row, figures(row, cells)) for row, cells in filled.rows]
+    sheet = _side_by_side(rows) if len(table.datasets) == 1 else _stacked(rows, table.datasets)
     legend = f"{LEGEND} The best of ours in each column is bold."
-    if len(filled.table.datasets) == 1:
-        return replace(_side_by_side(blocks), title=filled.table.title, legend=legend)
-    return Sheet(["model", "", *filled.table.datasets], blocks, filled.table.title, legend)
+    return replace(sheet, title=table.title, legend=legend)
 
 
-def _side_by_side(blocks: list[list[Line]]) -> Sheet:
-    """A line for each block of one data set."""
-    figures = [{kind.text.removesuffix(" only"): x for _, kind, x in block} for block in blocks]
-    order = ("ours", "95% interval", "s.d. (seeds)", "published")
-    kinds = [kind for kind in order if any(kind in found for found in figures)]
-    lines = []
-    for ((label, first, _), *_), found in zip(blocks, figures, strict=True):
-        text = label.text if first.text == "ours" else f"{label.text} ({first.text})"
-        lines.append([Entry(text, notes=first.notes), *(found.get(k, Entry()) for k in kinds)])
+def _notes(row: TableRow) -> list[str]:
+    return [row.note] if row.note else []
+
+
+def _stacked(rows: list[tuple[TableRow, Figures]], datasets: list[str]) -> Sheet:
+    """A column for each data set, and a line for each kind of figure."""
+    blocks = []
+    for row, figures in rows:
+        (kind, first), *rest = figures.items()
+        heading = Entry(kind if row.model else f"{kind} only", notes=_notes(row))
+        below = [[Entry(), Entry(kind), *entries] for kind, entries in rest]
+        blocks.append([[Entry(row.label), heading, *first], *below])
+    return Sheet(["model", "", *datasets], blocks)
+
+
+def _side_by_side(rows: list[tuple[TableRow, Figures]]) -> Sheet:
+    """For a single data set: a column for each kind of figure."""
+    kinds = [kind for kind in KINDS if any(kind in figures for _, figures in rows)]
+    lines = [
+        [replace(_label(row), notes=_notes(row)), *(found.get(k, [Entry()])[0] for k in kinds)]
+        for row, found in rows
+    ]
     return Sheet(["model", *kinds], [lines])
 
 
