@@ -20,7 +20,7 @@ from made_bench.kernels.simd import WIDTH, Vector, absolute, if_less, read, writ
 
 Values = Any  # a tensor or a vector
 Step = tuple[Values, Values, Values]
-Constants = tuple[float, ...]
+Constants = tuple[Any, ...]  # numbers, or in a CUDA graph, tensors of one number
 
 # Running values that decay below this become zero, because denormals are slow to compute with.
 NEGLIGIBLE = 1e-30

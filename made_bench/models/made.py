@@ -45,7 +45,7 @@ class MADE(Ensemble):
         components: PositiveInt,
     ) -> None:
         super().__init__(domain, members=test_masks if masks == "unlimited" else masks)
-        self.masks = masks
+        self.masks, self.period = masks, None if masks == "unlimited" else masks
         self.valid_masks = valid_masks if masks == "unlimited" else masks
         self.shuffle = ordering == "random"
         self.conditionals = conditionals_for(

@@ -24,6 +24,7 @@ class NADE(Model):
     """
 
     mixes_kinds = True
+    period = 1
 
     ordering: Tensor  # the dimension at each position
     rho: Tensor

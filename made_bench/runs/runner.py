@@ -15,7 +15,7 @@ from made_bench.models.base import Model
 from made_bench.runs import jobs
 from made_bench.runs.evaluation import evaluate, with_score
 from made_bench.runs.folder import Row, RunFolder, scores_of
-from made_bench.runs.machine import choose_device, isolated, provenance
+from made_bench.runs.machine import choose_device, isolated, provenance, tensor_cores
 from made_bench.runs.weights import domain_of, load_weights, save_weights
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.loop import seed_torch, train
@@ -40,7 +40,8 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
         model = build_model(settings.model, domain).to(device)
         with folder.locked():
             if not folder.weights.exists() or (environment.rerun and folder.result.exists()):
-                _train(job, model, data, folder, bar)
+                with tensor_cores():
+                    _train(job, model, data, folder, bar)
             folder.checkpoint.unlink(missing_ok=True)
 
             stored = _stored_result(folder)

@@ -6,7 +6,9 @@ off the learning curve. A run resumed from any epoch therefore ends exactly as a
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 import torch
@@ -14,11 +16,13 @@ from torch import Tensor
 
 from made_bench.config.schema import OptimizerConfig, TrainerConfig
 from made_bench.errors import UserError
+from made_bench.kernels.update import Constants
 from made_bench.models.base import Model
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.curve import Epoch
 from made_bench.training.optimizer import Optimizer
 from made_bench.training.progress import Progress
+from made_bench.training.replay import replayed
 
 
 def seed_torch(*key: int) -> None:
@@ -50,6 +54,9 @@ def train(
         optimizer = (
             Optimizer(model, rule, stages[stage], updates, trainer.average) if rule else None
         )
+        train_epoch = (
+            _descent(model, rows, optimizer, trainer) if optimizer else partial(_fit, model, rows)
+        )
         state = optimizer.state if optimizer else []
         best: dict[str, Tensor] = {}
         if saved:
@@ -64,7 +71,7 @@ def train(
             while not _should_stop(losses, stages[stage], trainer.patience):
                 epoch, started = len(losses) + 1, time.perf_counter()
                 seed_torch(seed, stage, epoch)
-                train_loss = _train_epoch(model, rows, optimizer, trainer, (epoch - 1) * updates)
+                train_loss = train_epoch((epoch - 1) * updates)
                 with optimizer.averaged() if optimizer else nullcontext():
                     valid_loss = model.eval().validation_loss(valid)
                     if valid_loss < min(losses, default=math.inf):
@@ -92,22 +99,34 @@ def _should_stop(losses: list[float], max_epochs: int | None, patience: int | No
     return len(losses) >= (max_epochs or math.inf) or since_best >= (patience or math.inf)
 
 
-def _train_epoch(
-    model: Model, rows: Tensor, optimizer: Optimizer | None, trainer: TrainerConfig, first_step: int
-) -> float:
-    """The mean training loss. It is summed on the device, which is waited for only at the end."""
-    if optimizer is None:
-        model.fit(rows)
-        return model.validation_loss(rows)
-    model.train()
+def _fit(model: Model, rows: Tensor, first_step: int) -> float:
+    model.fit(rows)
+    return model.validation_loss(rows)
+
+
+def _descent(
+    model: Model, rows: Tensor, optimizer: Optimizer, trainer: TrainerConfig
+) -> Callable[[int], float]:
+    """What trains for an epoch from a given step, and returns the mean training loss."""
     count = (
         trainer.batch_size * trainer.updates_per_epoch if trainer.updates_per_epoch else len(rows)
     )
-    passes = [torch.randperm(len(rows)) for _ in range(math.ceil(count / len(rows)))]
-    total = model.like.new_zeros((), dtype=torch.float64)
-    batches = torch.cat(passes)[:count].to(rows.device).split(trainer.batch_size)
-    for step, batch in enumerate(batches, first_step):
+
+    def update(batch: Tensor, step: int, constants: Constants) -> Tensor:
         loss = model.loss(rows.index_select(0, batch).to(model.like), step)
-        optimizer.step(loss, step)
-        total.add_(loss.detach(), alpha=len(batch))
-    return total.item() / count
+        optimizer.step(loss, constants)
+        return loss.detach()
+
+    fast_update = replayed(update, model.period, rows.device)
+
+    def epoch(first_step: int) -> float:
+        model.train()
+        passes = [torch.randperm(len(rows)) for _ in range(math.ceil(count / len(rows)))]
+        batches = torch.cat(passes)[:count].to(rows.device).split(trainer.batch_size)
+        # Summed on the device, which is waited for only at the end.
+        total = model.like.new_zeros((), dtype=torch.float64)
+        for step, batch in enumerate(batches, first_step):
+            total.add_(fast_update(batch, step, optimizer.constants(step)), alpha=len(batch))
+        return total.item() / count
+
+    return epoch

@@ -60,15 +60,20 @@ class Optimizer:
                 return update.ADAM, (rate * second / first, beta1, beta2, epsilon * second)
         raise TypeError(f"no rule for {self.config}")
 
-    def step(self, loss: Tensor, step: int) -> None:
-        _, constants = self._rule(step)
+    def constants(self, step: int) -> update.Constants:
+        """The rule's, then the newest weights' share of their average.
+
+        That is at first over the latest tenth of the updates, so the start is soon forgotten.
+        """
+        return *self._rule(step)[1], 1 - min(self.decay, (1 + step) / (10 + step))
+
+    def step(self, loss: Tensor, constants: update.Constants) -> None:
         gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True)
         for apply, gradient in zip(self.updaters, gradients, strict=True):
             if gradient is not None:
-                apply(gradient, constants)
+                apply(gradient, constants[:-1])
         for parameter, mean in self.averages:
-            # At first over the latest tenth of the updates, so that the start is soon forgotten.
-            mean.lerp_(parameter.detach(), 1 - min(self.decay, (1 + step) / (10 + step)))
+            mean.lerp_(parameter.detach(), constants[-1])
 
     @contextmanager
     def averaged(self) -> Iterator[None]:

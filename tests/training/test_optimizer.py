@@ -37,7 +37,7 @@ def test_rules_match_torch_optim(words, reference):
     ours, theirs = (scrambled("nade hidden=[5]", Domain(4, True)) for _ in range(2))
     optimizer, other = optimizer_for(ours, words), reference(theirs.parameters())
     for step in range(6):
-        optimizer.step(ours.loss(all_rows(4), step), step)
+        optimizer.step(ours.loss(all_rows(4), step), optimizer.constants(step))
         other.zero_grad()
         theirs.loss(all_rows(4), step).backward()
         other.step()
@@ -59,5 +59,5 @@ def test_nades_weight_decay_reaches_only_its_input_weights():
     wanted = {name: value.clone() for name, value in model.state_dict().items()}
     wanted["W"] *= 0.98
     optimizer = optimizer_for(model, "optimizer=sgd optimizer.weight_decay=2")
-    optimizer.step(0 * model.loss(all_rows(4), 0), 0)
+    optimizer.step(0 * model.loss(all_rows(4), 0), optimizer.constants(0))
     torch.testing.assert_close(dict(model.state_dict()), wanted)
