@@ -32,10 +32,38 @@ nade: &nade
     trainer.updates_per_epoch: 10
     trainer.max_epochs: 500
     trainer.patience: null
+  bsds300: &patches
+    model.hidden: [512]
+    model.ordering: natural
+    optimizer.lr: 0.001
+    optimizer.momentum: 0.9
+    optimizer.momentum_delay: 1
+    trainer.batch_size: 25
+    trainer.updates_per_epoch: 1000
+    trainer.max_epochs: 1000
 
-fvsbn: *nade
+fvsbn:
+  <<: *nade
+  bsds300: {}
 
-rnade: *rnade
+rnade: &any_rnade
+  <<: *rnade
+  bsds300: *patches
+
+rnade_mol: *any_rnade
+
+rnade_fv: *any_rnade
+
+rnade_gaussian: *any_rnade
+
+rnade_laplace: *any_rnade
+
+rnade_sas:
+  <<: *any_rnade
+  bsds300:
+    <<: *patches
+    optimizer.lr: 0.00005
+    trainer.max_epochs: 2000
 
 deep_nade:
   optimizer: sgd
@@ -59,6 +87,15 @@ deep_nade:
     optimizer.lr: 0.001
     trainer.batch_size: 1000
     trainer.max_epochs: 200
+  bsds300:
+    model.hidden: [1000]
+    model.components: 10
+    model.pretrain_epochs: 50
+    optimizer.lr: 0.001
+    optimizer.weight_decay: 0.0
+    trainer.batch_size: 1000
+    trainer.updates_per_epoch: 1000
+    trainer.max_epochs: 2000
 
 conv_nade: &conv_nade
   optimizer: adam

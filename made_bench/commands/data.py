@@ -6,6 +6,7 @@ from made_bench.config import overrides
 from made_bench.config.catalogue import choices
 from made_bench.config.compose import compose, dataset_of, environment_of
 from made_bench.config.schema import require_known
+from made_bench.data.image_store import ImageStore
 from made_bench.data.store import Store
 from made_bench.errors import UserError
 
@@ -23,17 +24,19 @@ def main(arguments: Namespace) -> None:
     print(f"{'name':<13}{'values':<8}{'rows x columns':<32}state")
     for name in names or available:
         dataset = dataset_of({"dataset": name})
-        store, state = Store(dataset, environment), "bundled"
+        patches = dataset.format == "patches"
+        store, state = (ImageStore if patches else Store)(dataset, environment), "bundled"
         if dataset.checksums:
             try:
                 if names or arguments.all:
-                    store.read()
+                    store.check()
                 state = str(store.locate()[0]) if store.locate() else "not downloaded"
             except UserError as error:
                 failures.append(str(error))
                 state = "failed"
         *rows, dims = dataset.shape or [0]
-        kind, folds = ("binary", "") if dataset.fold is None else ("real", ", ten folds")
+        folds = "" if dataset.fold is None else ", ten folds"
+        kind = "real" if folds or patches else "binary"
         print(f"{name:<13}{kind:<8}{' / '.join(map(str, rows)) + f' x {dims}{folds}':<32}{state}")
     if failures:
         raise UserError("\n".join(failures))

@@ -23,6 +23,9 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+PatchCounts = Annotated[
+    list[Annotated[int, Field(ge=2, le=10**7)]], Field(min_length=3, max_length=3)
+]
 
 
 def _text_encoding(name: str) -> str:
@@ -89,13 +92,14 @@ class DatasetConfig:
     """A data set has only the keys that its `format` needs."""
 
     name: str
-    format: Literal["text", "npz", "hdf5", "csv", "digits", "file"]
+    format: Literal["text", "npz", "hdf5", "csv", "digits", "patches", "file"]
     path: str | None = None
     fold: Annotated[int, Field(ge=0, le=9)] | None = None
     url: str | None = None
     checksums: dict[str, str] | None = None  # by file name
     columns: list[int] | None = None
     shape: list[int] | None = None  # the rows of each split, then D
+    patches: PatchCounts | None = None
     fingerprint: str | None = None
     image: Annotated[list[PositiveInt], Field(min_length=2, max_length=2)] | None = None
     valid: str | None = None

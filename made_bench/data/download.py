@@ -24,7 +24,7 @@ def matches(path: Path, checksum: str) -> bool:
     return hashlib.new(kind, content).hexdigest() == expected
 
 
-def download(url: str, path: Path, checksum: str) -> None:
+def download(url: str, path: Path, checksum: str | None = None) -> None:
     with path.open("wb") as file:
         try:
             with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
@@ -33,5 +33,5 @@ def download(url: str, path: Path, checksum: str) -> None:
                     shutil.copyfileobj(source, file)
         except (OSError, ValueError, http.client.HTTPException) as error:
             raise DownloadError(getattr(error, "reason", error)) from None
-    if not matches(path, checksum):
+    if checksum and not matches(path, checksum):
         raise DownloadError("it arrived incomplete or with the wrong checksum")

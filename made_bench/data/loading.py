@@ -1,9 +1,12 @@
 """From a data set's config to its splits."""
 
 import math
+from dataclasses import replace
 
 from made_bench.config.schema import DatasetConfig, Environment
 from made_bench.data import formats
+from made_bench.data.image_store import ImageStore
+from made_bench.data.patches import patch_data
 from made_bench.data.splits import Data, cut_fold, fingerprint, prepare
 from made_bench.data.store import Store
 from made_bench.errors import UserError
@@ -16,6 +19,11 @@ def load_data(dataset: DatasetConfig, environment: Environment) -> Data:
         from made_bench.tabular.loading import load_tables  # pandas is slow to import
 
         return load_tables(dataset)
+    if dataset.format == "patches":
+        train, test = ImageStore(dataset, environment).read_images()
+        usual = (dataset.shape or [])[:3]
+        counts = dataset.patches or usual
+        return replace(patch_data(train, test, counts), published=counts == usual)
 
     arrays, note = Store(dataset, environment).read()
     shape = [*map(len, arrays), arrays[0].shape[1]]

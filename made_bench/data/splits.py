@@ -1,6 +1,7 @@
 """A data set, ready to train on."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,6 +24,7 @@ class Data:
     published: bool = False  # whether these are the rows that the papers used
     own_units: bool = True  # the papers score standardised values instead
     report: list[str] = field(default_factory=list)  # on how a user's table was read
+    fresh_rows: Callable[[int, int], Array] | None = None  # from a count and a seed, to train on
 
     def log_factors(self, rows: Array) -> Array | float:
         """What each row's reported score adds to the model's."""

@@ -40,8 +40,7 @@ class Store:
 
     def read(self) -> tuple[list[Array], str]:
         """The arrays and their note, downloaded first if need be."""
-        if not self.locate():
-            self._fetch()
+        self.require()
         paths, note = self.locate(), ""
         if paths[0].name in self.checksums:
             for path in paths:
@@ -59,23 +58,37 @@ class Store:
         arrays = formats.read_upstream(self.dataset, paths)
         return [check_array(array, str(paths[0])) for array in arrays]
 
-    def _fetch(self) -> None:
+    def check(self) -> None:
+        """Download the set if need be, and raise an error unless it can be read."""
+        self.read()
+
+    def require(self) -> None:
+        if self.locate():
+            return
         name, folder = self.dataset.name, self.folders[-1]
         if not self.checksums:
             raise UserError(f"{name} has no files to download: put {name}.h5 in {folder}")
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / f".{name}.lock"), tempfile.TemporaryDirectory() as scratch:
+        with FileLock(folder / f".{name}.lock"):
             if self.locate():  # a parallel job held the lock and has fetched it
                 return
+            self._download(folder)
+        print(f"downloaded {name} to {folder}", file=sys.stderr)
+
+    def _download(self, folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
             paths = [Path(scratch, file) for file in self.checksums]
             for path in paths:
                 try:
                     download(f"{self.url}/{path.name}", path, self.checksums[path.name])
                 except DownloadError as error:
-                    raise UserError(
-                        f"cannot download {self.url}/{path.name} ({error}).\n"
-                        f"Put {', '.join(self.checksums)} from there in {folder}, "
-                        "or meanwhile try dataset=digits, which needs no download."
-                    ) from None
-            formats.write_cache(folder / f"{name}.h5", self.keys, self._read_upstream(paths))
-        print(f"downloaded {name} to {folder}", file=sys.stderr)
+                    remedy = f"Put {', '.join(self.checksums)} from there in {folder}"
+                    raise self._unavailable(path.name, error, remedy) from None
+            arrays = self._read_upstream(paths)
+        formats.write_cache(folder / f"{self.dataset.name}.h5", self.keys, arrays)
+
+    def _unavailable(self, file: str, reason: object, remedy: str) -> UserError:
+        return UserError(
+            f"cannot download {self.url}/{file} ({reason}).\n"
+            f"{remedy}, or meanwhile try dataset=digits, which needs no download."
+        )

@@ -90,7 +90,7 @@ class _Tied(torch.autograd.Function):
         layer = array(W), array(scale), array(bias), array(V).reshape(-1, hidden)
         ctx.state = state = array(x), layer, sigmoid, workers(rows * V.numel())
         y = np.empty((rows, dims * outputs), np.float32)
-        tied_cpu.forward(*state, y)
+        (tied_cpu.sparse_forward if outputs <= 2 else tied_cpu.dense_forward)(*state, y)
         return torch.from_numpy(y.reshape(rows, dims, outputs))
 
     @staticmethod

@@ -49,7 +49,7 @@ def _copy_rows(matrix: Floats, start: int, stop: int, copy: Floats) -> None:
 
 
 @jit
-def _forward(x: Floats, layer: Layer, sigmoid: bool, y: Floats) -> None:
+def _sparse_forward(x: Floats, layer: Layer, sigmoid: bool, y: Floats) -> None:
     W, scale, bias, V = layer
     (dims, units), outputs = W.shape, len(V) // len(W)
     per_position = len(bias) > 1
@@ -78,6 +78,30 @@ def _forward(x: Floats, layer: Layer, sigmoid: bool, y: Floats) -> None:
                     stale = True
                     for u in range(0, units, WIDTH):
                         store(a, row, u, load(a, row, u) + spread(x, row, d) * read(W, d, u))
+
+
+@jit
+def _dense_forward(x: Floats, layer: Layer, sigmoid: bool, y: Floats) -> None:
+    """With a row in each lane, a position's outputs are one product with a panel."""
+    W, scale, bias, V = layer
+    (dims, units), outputs = W.shape, len(V) // len(W)
+    values, a, h, product = new_panel(dims), new_panel(units), new_panel(units), new_panel(outputs)
+    for first in range(0, len(x), WIDTH):
+        rows = min(WIDTH, len(x) - first)
+        a[:], values[:] = 0, 0
+        for row in range(rows):
+            for d in range(dims):
+                values[d, row] = x[first + row, d]
+        for d in range(dims):
+            k, value = min(d, len(bias) - 1), load(values, d, 0)
+            for u in range(units):
+                z = spread(scale, k, 0) * load(a, u, 0) + spread(bias, k, u)
+                store(h, u, 0, _activate(z, sigmoid))
+                store(a, u, 0, load(a, u, 0) + value * spread(W, d, u))
+            multiply(V[d * outputs : (d + 1) * outputs, :], h, product, rows)
+            for row in range(rows):
+                for p in range(outputs):
+                    y[first + row, np.uintp(d * outputs + p)] = product[p, row]
 
 
 @jit
@@ -171,12 +195,20 @@ def _dense_backward(
 
 
 @kernel
-def forward(x: Floats, layer: Layer, sigmoid: bool, workers: int, y: Floats) -> None:
+def sparse_forward(x: Floats, layer: Layer, sigmoid: bool, workers: int, y: Floats) -> None:
+    """For few outputs per position."""
     for worker in prange(workers):
         first, stop = block(worker, workers, len(x))
         for start in range(first, stop, ROW_BLOCK):
             end = min(start + ROW_BLOCK, stop)
-            _forward(x[start:end], layer, sigmoid, y[start:end])
+            _sparse_forward(x[start:end], layer, sigmoid, y[start:end])
+
+
+@kernel
+def dense_forward(x: Floats, layer: Layer, sigmoid: bool, workers: int, y: Floats) -> None:
+    for worker in prange(workers):
+        first, stop = block(worker, workers, len(x))
+        _dense_forward(x[first:stop], layer, sigmoid, y[first:stop])
 
 
 @kernel

@@ -6,20 +6,29 @@ dimension has a run of adjacent places, in the order of the dimensions.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from made_bench.kernels.device import on_device, take
 from made_bench.kernels.jit import Indices
 from made_bench.models.base import Domain, Variable
 from made_bench.models.distributions import Bernoulli, Categorical, Distribution
-from made_bench.models.mixtures import GaussianMixture, LogisticMixture
+from made_bench.models.location_scale import FixedVariance, Gaussian, Laplace, SinhArcsinh
+from made_bench.models.mixtures import LogisticMixture, Mixture
 
-RealDistribution = Literal["mog", "logistic"]
+RealDistribution = Literal["fv", "gaussian", "laplace", "sas", "mog", "mol", "logistic"]
+
+_FAMILIES: dict[str, type[Gaussian | Laplace]] = {
+    "gaussian": Gaussian,
+    "mog": Gaussian,
+    "laplace": Laplace,
+    "mol": Laplace,
+    "sas": SinhArcsinh,
+}
 
 
 def places(sizes: Indices, dims: Indices) -> Indices:
@@ -32,13 +41,21 @@ def places(sizes: Indices, dims: Indices) -> Indices:
 
 
 class Conditionals:
-    """Dimensions of one kind are computed together."""
+    """Dimensions of one kind are computed together.
+
+    `variables` are those of the domain's dimensions `dims`, for any of which `real` gives a
+    distribution. A model must register `log_scale`, the fixed variances, as its own parameter.
+    """
 
     def __init__(
-        self, variables: Sequence[Variable], real: Callable[[list[float]], Distribution]
+        self,
+        variables: Sequence[Variable],
+        dims: Indices,
+        real: Callable[[Indices], Distribution],
+        log_scale: nn.Parameter | None,
     ) -> None:
-        self._variables, self._real = variables, real
-        self._alike = len(set(variables)) == 1
+        self._variables, self._dims, self._real, self.log_scale = variables, dims, real, log_scale
+        self._alike = len(set(variables)) == 1 and log_scale is None
         kinds = defaultdict(list)
         for dim, variable in enumerate(variables):
             kinds[variable.kind, variable.categories].append(dim)
@@ -54,7 +71,7 @@ class Conditionals:
     def _distribution(self, dims: list[int]) -> Distribution:
         first = self._variables[dims[0]]
         if first.kind == "real":
-            return self._real([self._variables[dim].step for dim in dims])
+            return self._real(self._dims[dims])
         return Bernoulli() if first.kind == "binary" else Categorical(first.categories)
 
     @cached_property
@@ -67,7 +84,8 @@ class Conditionals:
     def reordered(self, ordering: Indices) -> Conditionals:
         if self._alike:
             return self
-        return Conditionals([self._variables[dim] for dim in ordering], self._real)
+        variables = [self._variables[dim] for dim in ordering]
+        return Conditionals(variables, self._dims[ordering], self._real, self.log_scale)
 
     def known(self, x: Tensor) -> Tensor:
         """1 where a cell is neither missing nor an unseen category, else 0."""
@@ -122,6 +140,17 @@ def conditionals_for(
     """Real dimensions get the distribution named by `real`."""
     if real is None and "real" in domain.kinds:
         domain.require_binary("use model=rnade or model=deep_nade, or add model.distribution=mog")
-    if real == "logistic":
-        return Conditionals(domain.variables, partial(LogisticMixture, components))
-    return Conditionals(domain.variables, partial(GaussianMixture, components, scale_mean_gradient))
+    log_scale = nn.Parameter(torch.zeros(domain.dims))
+
+    def distribution(dims: Indices) -> Distribution:
+        steps = [domain.variables[dim].step for dim in dims]
+        if real == "logistic":
+            return LogisticMixture(components, steps)
+        if real == "fv":
+            return FixedVariance(steps, scale_mean_gradient, lambda: take(log_scale[None], dims)[0])
+        single = _FAMILIES[str(real)](steps, scale_mean_gradient)
+        return Mixture(single, components) if real in ("mog", "mol") else single
+
+    return Conditionals(
+        domain.variables, np.arange(domain.dims), distribution, log_scale if real == "fv" else None
+    )

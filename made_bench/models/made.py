@@ -51,6 +51,7 @@ class MADE(Ensemble):
         self.conditionals = conditionals_for(
             domain, distribution, components, scale_mean_gradient=False
         )
+        self.log_scale = self.conditionals.log_scale
         inputs, outputs = self.conditionals.inputs, self.conditionals.outputs
         self.widths = [inputs, *hidden]
         if (direct or not hidden) and inputs * outputs > MAX_DIRECT_WEIGHTS:

@@ -1,6 +1,4 @@
-"""Conditionals for real values. `steps` is the grid that each dimension was rounded to."""
-
-import math
+"""Mixtures, as conditionals for real values."""
 
 import numpy as np
 import torch
@@ -9,69 +7,49 @@ from torch.nn import functional
 
 from made_bench.kernels.device import on_device
 from made_bench.models.distributions import Distribution, draw_category
-
-# Scales stay within e^-12 and e^12, in scoring and sampling alike, so that densities are finite.
-MAX_LOG_SCALE = 12.0
+from made_bench.models.location_scale import Gaussian, Laplace, Parameters, bounded
 
 
-def _by_component(outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _by_component(outputs: Tensor) -> tuple[Tensor, ...]:
     """Logits, locations and log-scales, each (C, ...).
 
     torch vectorises reductions over a short axis only if it comes first.
     """
-    logits, location, log_scale = outputs.movedim(-1, 0).contiguous().chunk(3)
-    return logits, location, functional.hardtanh(log_scale, -MAX_LOG_SCALE, MAX_LOG_SCALE)
+    return outputs.movedim(-1, 0).contiguous().chunk(3)
 
 
 def _draw_component(
-    logits: Tensor, location: Tensor, scale: Tensor, generator: torch.Generator
-) -> tuple[Tensor, Tensor]:
+    logits: Tensor, parameters: Parameters, generator: torch.Generator
+) -> Parameters:
     component = draw_category(logits, 0, generator)
-    return location.gather(0, component)[0], scale.gather(0, component)[0]
+    return [parameter.gather(0, component)[0] for parameter in parameters]
 
 
-class GaussianMixture(Distribution):
-    """p(x) = sum_c softmax(logits)_c N(x; mean_c, exp(log_scale_c)^2)
+class Mixture(Distribution):
+    """p(x) = sum_c softmax(logits)_c component(x; location_c, log_scale_c)"""
 
-    No scale is below half a step, so no component can collapse onto a repeated value. With
-    `scale_mean_gradient`, training multiplies each mean's gradient by its component's standard
-    deviation, so that narrow components move slowly (Uria et al. 2013).
-    """
-
-    def __init__(self, components: int, scale_mean_gradient: bool, steps: list[float]) -> None:
-        self.components = components
-        self.scale_mean_gradient = scale_mean_gradient
+    def __init__(self, component: Gaussian | Laplace, components: int) -> None:
+        self.component, self.components = component, components
         self.size = 3 * components
-        self.least_log_scale = (torch.tensor(steps) / 2).log().numpy() if any(steps) else None
 
-    def _parameters(self, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        logits, mean, log_scale = _by_component(outputs)
-        if self.least_log_scale is not None:
-            log_scale = log_scale.maximum(on_device(self.least_log_scale, outputs))
-        return logits, mean, log_scale
-
-    def _log_prob(self, outputs: Tensor, x: Tensor, scale_mean_gradient: bool) -> Tensor:
-        logits, mean, log_scale = self._parameters(outputs)
-        scale = log_scale.exp()
-        if scale_mean_gradient and mean.requires_grad:
-            mean.register_hook(scale.detach().mul)
-        z = (mean - x) / scale
-        joint = logits.log_softmax(0) - log_scale.addcmul(z, z, value=0.5)
-        return joint.logsumexp(0) - 0.5 * math.log(2 * math.pi)
+    def _log_prob(self, outputs: Tensor, x: Tensor, training: bool) -> Tensor:
+        logits, *parameters = _by_component(outputs)
+        joint = logits.log_softmax(0) - self.component.energy_of(parameters, x, training=training)
+        return joint.logsumexp(0) - self.component.log_normaliser
 
     def log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
-        return self._log_prob(outputs, x, scale_mean_gradient=False)
+        return self._log_prob(outputs, x, training=False)
 
     def training_log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
-        return self._log_prob(outputs, x, self.scale_mean_gradient)
+        return self._log_prob(outputs, x, training=True)
 
     def sample(self, outputs: Tensor, generator: torch.Generator) -> Tensor:
-        mean, log_scale = _draw_component(*self._parameters(outputs), generator)
-        return mean + log_scale.exp() * torch.empty_like(mean).normal_(generator=generator)
+        logits, *parameters = _by_component(outputs)
+        return self.component.draw(_draw_component(logits, parameters, generator), generator)
 
     def best_guess(self, outputs: Tensor) -> Tensor:
-        logits, mean, _ = self._parameters(outputs)
-        return (logits.softmax(0) * mean).sum(0)
+        logits, location, _ = _by_component(outputs)
+        return (logits.softmax(0) * location).sum(0)
 
     def initial_outputs(self, rows: Tensor) -> Tensor:
         """Equal weights, and means evenly spaced inside each column's range."""
@@ -83,7 +61,8 @@ class GaussianMixture(Distribution):
 
 
 class LogisticMixture(Distribution):
-    """A mixture of logistics over t(x) = KNEE asinh(x / KNEE), averaged over one step:
+    """A mixture of logistics over t(x) = KNEE asinh(x / KNEE), averaged over one `step`, the
+    grid that a dimension was rounded to:
 
         p(x) = (F(t(x + step / 2)) - F(t(x - step / 2))) / step
 
@@ -105,7 +84,7 @@ class LogisticMixture(Distribution):
 
     def _parameters(self, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         logits, location, raw_scale = _by_component(outputs)
-        return logits, location, self.MAX_SCALE * raw_scale.sigmoid()
+        return logits, location, self.MAX_SCALE * bounded(raw_scale).sigmoid()
 
     def log_prob(self, outputs: Tensor, x: Tensor) -> Tensor:
         logits, location, scale = self._parameters(outputs)
@@ -121,7 +100,8 @@ class LogisticMixture(Distribution):
         return (logits.log_softmax(0) + log_mass).logsumexp(0) - step.log()
 
     def sample(self, outputs: Tensor, generator: torch.Generator) -> Tensor:
-        location, scale = _draw_component(*self._parameters(outputs), generator)
+        logits, *parameters = self._parameters(outputs)
+        location, scale = _draw_component(logits, parameters, generator)
         noise = torch.empty_like(location).uniform_(generator=generator).logit(eps=1e-7)
         step = on_device(self.steps, location)
         return (self.KNEE * ((location + scale * noise) / self.KNEE).sinh() / step).round() * step

@@ -52,6 +52,7 @@ class NADE(Model):
         dims, (units,) = domain.dims, hidden
         self.activation = activation
         self._by_dim = conditionals_for(domain, distribution, components, scale_mean_gradient)
+        self.log_scale = self._by_dim.log_scale
         order = torch.randperm(dims) if ordering == "random" else torch.arange(dims)
         self.register_buffer("ordering", order)
         self.register_load_state_dict_post_hook(NADE._follow_ordering)  # type: ignore[no-untyped-call]

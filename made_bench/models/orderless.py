@@ -51,6 +51,7 @@ class Orderless(Ensemble):
     ) -> None:
         super().__init__(domain, members=orderings if isinstance(orderings, int) else 1)
         self.conditionals, self.input_mask, self.valid_masks = conditionals, input_mask, valid_masks
+        self.log_scale = conditionals.log_scale
         self.has_gaps = bool(domain.incomplete_rows) or "categorical" in domain.kinds
         self.orderings, self.exact, self.period = orderings, orderings != "estimate", 1
         self.parts = SINGLE_ORDERINGS if orderings == "single" else self.members * self.exact

@@ -78,6 +78,7 @@ def _train(job: jobs.Job, model: Model, data: Data, folder: RunFolder, bar: bool
         label=job.label,
         bar=bar,
         offset=-float(np.mean(data.log_factors(data.valid))),
+        fresh_rows=data.fresh_rows,
     )
     # A repeated run keeps its scores until now. The weights mark training as done, so come last.
     for outdated in (folder.weights, folder.result, *folder.path.glob("test_log_prob*.npy")):

@@ -15,7 +15,8 @@ import torch
 from torch import Tensor
 
 from made_bench.config.schema import OptimizerConfig, TrainerConfig
-from made_bench.errors import UserError
+from made_bench.data.encoding import Array
+from made_bench.errors import Diverged
 from made_bench.kernels.update import Constants
 from made_bench.models.base import Model
 from made_bench.training.checkpoint import Checkpoint
@@ -41,12 +42,15 @@ def train(
     label: str,
     bar: bool,
     offset: float = 0.0,  # added to the losses that are shown
+    fresh_rows: Callable[[int, int], Array] | None = None,
+    target: float = -math.inf,  # the validation loss that is good enough
 ) -> list[Epoch]:
     """Leave `model` with its best validation weights, and return the learning curve."""
     saved = checkpoint.load()
     curve = [Epoch(*epoch) for epoch in saved["curve"]] if saved else []
     stages = [*model.pretraining, trainer.max_epochs]
     updates = trainer.updates_per_epoch or math.ceil(len(rows) / trainer.batch_size)
+    count = updates * trainer.batch_size if trainer.updates_per_epoch else len(rows)
 
     for stage in range(curve[-1].stage if curve else 0, len(stages)):
         seed_torch(seed, stage, 0)
@@ -54,9 +58,9 @@ def train(
         optimizer = (
             Optimizer(model, rule, stages[stage], updates, trainer.average) if rule else None
         )
-        train_epoch = (
-            _descent(model, rows, optimizer, trainer) if optimizer else partial(_fit, model, rows)
-        )
+        train_epoch: Callable[[int], float] = partial(_fit, model, rows)
+        if optimizer:
+            train_epoch = _descent(model, rows, fresh_rows, optimizer, count, trainer.batch_size)
         state = optimizer.state if optimizer else []
         best: dict[str, Tensor] = {}
         if saved:
@@ -66,9 +70,12 @@ def train(
             best, saved = saved["best"], None
 
         losses = [epoch.valid_loss for epoch in curve if epoch.stage == stage]
-        title = label if stage == len(stages) - 1 else f"{label}, pretraining {stage + 1}"
+        last = stage == len(stages) - 1
+        title, enough = (
+            (label, target) if last else (f"{label}, pretraining {stage + 1}", -math.inf)
+        )
         with Progress(title, len(losses), stages[stage], offset, bar=bar) as progress:
-            while not _should_stop(losses, stages[stage], trainer.patience):
+            while not _should_stop(losses, stages[stage], trainer.patience, enough):
                 epoch, started = len(losses) + 1, time.perf_counter()
                 seed_torch(seed, stage, epoch)
                 train_loss = train_epoch((epoch - 1) * updates)
@@ -77,7 +84,7 @@ def train(
                     if valid_loss < min(losses, default=math.inf):
                         best = {name: value.clone() for name, value in model.state_dict().items()}
                 if not math.isfinite(train_loss + valid_loss):
-                    raise UserError(
+                    raise Diverged(
                         f"the loss turned NaN or infinite in epoch {epoch} of {title}, "
                         "so no score was written. Try a lower optimizer.lr"
                     )
@@ -94,9 +101,14 @@ def train(
     return curve
 
 
-def _should_stop(losses: list[float], max_epochs: int | None, patience: int | None) -> bool:
-    since_best = len(losses) - 1 - losses.index(min(losses)) if losses else 0
-    return len(losses) >= (max_epochs or math.inf) or since_best >= (patience or math.inf)
+def _should_stop(
+    losses: list[float], max_epochs: int | None, patience: int | None, target: float
+) -> bool:
+    if not losses:
+        return False
+    since_best = len(losses) - 1 - losses.index(min(losses))
+    spent = len(losses) >= (max_epochs or math.inf) or since_best >= (patience or math.inf)
+    return spent or losses[-1] <= target
 
 
 def _fit(model: Model, rows: Tensor, first_step: int) -> float:
@@ -105,12 +117,16 @@ def _fit(model: Model, rows: Tensor, first_step: int) -> float:
 
 
 def _descent(
-    model: Model, rows: Tensor, optimizer: Optimizer, trainer: TrainerConfig
+    model: Model,
+    rows: Tensor,
+    fresh_rows: Callable[[int, int], Array] | None,
+    optimizer: Optimizer,
+    count: int,
+    batch_size: int,
 ) -> Callable[[int], float]:
-    """What trains for an epoch from a given step, and returns the mean training loss."""
-    count = (
-        trainer.batch_size * trainer.updates_per_epoch if trainer.updates_per_epoch else len(rows)
-    )
+    """What trains on `count` rows from a given step, and returns the mean training loss."""
+    if fresh_rows:
+        rows = rows.new_empty(count, rows.shape[1])
 
     def update(batch: Tensor, step: int, constants: Constants) -> Tensor:
         loss = model.loss(rows.index_select(0, batch).to(model.like), step)
@@ -121,8 +137,10 @@ def _descent(
 
     def epoch(first_step: int) -> float:
         model.train()
+        if fresh_rows:
+            rows.copy_(torch.from_numpy(fresh_rows(count, int(torch.randint(2**32, ())))))
         passes = [torch.randperm(len(rows)) for _ in range(math.ceil(count / len(rows)))]
-        batches = torch.cat(passes)[:count].to(rows.device).split(trainer.batch_size)
+        batches = torch.cat(passes)[:count].to(rows.device).split(batch_size)
         # Summed on the device, which is waited for only at the end.
         total = model.like.new_zeros((), dtype=torch.float64)
         for step, batch in enumerate(batches, first_step):

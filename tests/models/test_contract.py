@@ -38,6 +38,15 @@ REAL_NETWORKS = [
     "made hidden=[9] distribution=mog components=2",
     "made hidden=[9] distribution=mog components=2 masks=2",
 ]
+REAL_NETWORKS += [
+    words
+    for name in ("fv", "gaussian", "laplace", "sas", "mol")
+    for words in (
+        f"rnade_{name} hidden=[9] components=2",
+        f"made hidden=[9] distribution={name} components=2 masks=3",
+        f"deep_nade hidden=[9] distribution={name} components=2 orderings=3",
+    )
+]
 REAL = [*REAL_NETWORKS, "gaussian"]
 EVERY_NETWORK = [(words, words in NETWORKS) for words in NETWORKS + REAL_NETWORKS]
 

@@ -6,7 +6,8 @@ from scipy import stats
 
 from made_bench import Domain, UserError
 from made_bench.models.base import Variable
-from made_bench.models.mixtures import GaussianMixture, LogisticMixture
+from made_bench.models.location_scale import Gaussian
+from made_bench.models.mixtures import LogisticMixture, Mixture
 from tests.helpers import all_rows, builder, scrambled
 
 STEP = 0.5
@@ -134,7 +135,7 @@ def test_fine_logistic_samples_follow_the_density():
     assert stats.kstest(ranks, "uniform").pvalue > 0.01
 
 
-@pytest.mark.parametrize("mixture", [LogisticMixture(1, [0.1]), GaussianMixture(1, True, [0.1])])
+@pytest.mark.parametrize("mixture", [LogisticMixture(1, [0.1]), Mixture(Gaussian([0.1], True), 1)])
 def test_no_density_exceeds_one_over_the_step(mixture):
     spike = torch.tensor([[0, 0, -100.0]])
     assert 5 < mixture.log_prob(spike, torch.zeros(1)).exp().item() <= 10.0001

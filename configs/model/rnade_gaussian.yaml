@@ -1,0 +1,3 @@
+# RNADE with a Gaussian for each conditional.
+defaults: [rnade, _self_]
+distribution: gaussian

@@ -1,0 +1,3 @@
+# RNADE with a Laplace distribution for each conditional.
+defaults: [rnade, _self_]
+distribution: laplace

@@ -1,0 +1,3 @@
+# RNADE with a mixture of Laplaces for each conditional.
+defaults: [rnade, _self_]
+distribution: mol

@@ -1,0 +1,3 @@
+# RNADE with a sinh-arcsinh distribution for each conditional.
+defaults: [rnade, _self_]
+distribution: sas
