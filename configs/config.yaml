@@ -18,6 +18,7 @@ trainer:
   max_epochs: null
   patience: 30  # epochs without a better validation loss
   average: null  # the decay, per update, of a moving average of the weights, which is what is kept
+  refit: false  # train again with the validation rows too, as far as the best epoch's training loss
 
 # The rest is no part of a run's identity.
 results_dir: results

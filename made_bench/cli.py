@@ -21,6 +21,10 @@ COMMANDS = {
         "train, early-stop and score the test set",
     ),
     "search": ("model=NAME dataset=NAME [sweep=NAME] [KEY=A,B ...]", "rank a grid on validation"),
+    "folds": (
+        "model=NAME dataset=NAME [sweep=NAME] [KEY=A,B ...]",
+        "run the ten-fold protocol: choose, refit and test in each fold",
+    ),
     "evaluate": (
         "RUN ... [KEY=VALUE ...] [hydra/launcher=NAME]",
         "score a finished run again, e.g. with more orderings",
@@ -48,6 +52,7 @@ EXAMPLES = """examples:
   made-bench train model=nade dataset=adult optimizer=adam model.hidden=[200] seed=1
   made-bench train dataset=file dataset.path=patients.csv
   made-bench train -m model=made,nade dataset=adult,dna seed=0,1,2 hydra/launcher=joblib
+  made-bench folds model=rnade dataset=red_wine hydra/launcher=joblib
   made-bench train model=made dataset=adult --cfg job    # show every key and its value"""
 
 
@@ -81,7 +86,7 @@ def _overview() -> str:
 
 def _parser(command: str) -> argparse.ArgumentParser:
     usage, purpose = COMMANDS[command]
-    trains = command in ("train", "search")
+    trains = command in ("train", "search", "folds")
     parser = _Parser(
         f"made-bench {command}",
         usage=f"%(prog)s {usage}",
@@ -90,7 +95,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
-    if trains:
+    if command in ("train", "search"):
         parser.add_argument("-m", "--multirun", action="store_true", help="sweep over KEY=A,B")
         parser.add_argument("-c", "--cfg", choices=["job"], help="print the config; do not train")
     if command in INFERENCE:

@@ -36,7 +36,7 @@ def main(arguments: Namespace) -> None:
                 state = "failed"
         *rows, dims = dataset.shape or [0]
         folds = "" if dataset.fold is None else ", ten folds"
-        kind = "real" if folds or patches else "binary"
+        kind = "binary" if dataset.binary else "real"
         print(f"{name:<13}{kind:<8}{' / '.join(map(str, rows)) + f' x {dims}{folds}':<32}{state}")
     if failures:
         raise UserError("\n".join(failures))

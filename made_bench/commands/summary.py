@@ -2,14 +2,18 @@
 
 from made_bench.config.overrides import as_words
 from made_bench.report.published import published_figure
+from made_bench.runs.folder import Row
 from made_bench.runs.jobs import Job
 from made_bench.runs.runner import Outcome
 
 
-def _test_nll(outcome: Outcome) -> str:
+def describe_test_nll(result: Row) -> str:
     kinds = {"single": "mean single-ordering ", "estimate": "estimated single-ordering "}
-    name = kinds.get(outcome.result["scoring"].get("orderings"), "") + "test NLL"
-    return f"{name} {outcome.result['test_nll']:.2f} ± {outcome.result['test_ci95']:.2f}"
+    return f"{kinds.get(result['scoring'].get('orderings'), '')}test NLL {result['test_nll']:.2f}"
+
+
+def _test_nll(outcome: Outcome) -> str:
+    return f"{describe_test_nll(outcome.result)} ± {outcome.result['test_ci95']:.2f}"
 
 
 def summarise(outcome: Outcome) -> str:

@@ -9,7 +9,7 @@ from omegaconf import OmegaConf
 from pydantic import TypeAdapter
 
 from made_bench.config.catalogue import CONFIGS
-from made_bench.config.compose import compose
+from made_bench.config.compose import compose, dataset_of
 from made_bench.config.overrides import Overrides, expand
 from made_bench.errors import UserError
 
@@ -47,25 +47,34 @@ def cell_overrides(
 
 
 def default_settings(recipe: str, model: str, dataset: str) -> Overrides:
-    """By key, what `train` takes on a binary set when only these are typed."""
+    """By key, what `train` takes on a named set when only these are typed."""
+    binary = dataset_of({"dataset": dataset}).binary
     config = compose(
-        {"model": model} | cell_overrides(recipe, model, dataset, binary=True, preset=True)
+        {"model": model} | cell_overrides(recipe, model, dataset, binary=binary, preset=True)
     )
     sections = ("model", "optimizer", "trainer")
     values = {f"{name}.{key}": value for name in sections for key, value in config[name].items()}
     return values | {"optimizer": config["optimizer"]["name"]}
 
 
-def grid_points(sweep: str, model: str, config_dir: Path | None) -> list[Overrides]:
-    """A sweep config lists grids for each model. One in `config_dir` comes before ours."""
+def grid_points(
+    sweep: str, model: str, dataset: str | None, config_dir: Path | None
+) -> list[Overrides]:
+    """A sweep config lists grids for each model. One in `config_dir` comes before ours.
+
+    A data set that some grids name takes only those.
+    """
     name = f"sweep/{sweep}"
     try:
         book = _read(name, config_dir or CONFIGS) or _read(name)
-        grids = _GRIDS.validate_python(book).get(model)
+        grids = _GRIDS.validate_python(book).get(model, [])
     except ValueError, yaml.YAMLError:
         raise UserError(
             f"{name}.yaml must give each model a list of grids of `key: [values]`"
         ) from None
-    if not grids:
-        raise UserError(f"sweep={sweep} has no grid for {model}: give values, as optimizer.lr=1,2")
+    if dataset:
+        own = [
+            grid | {"dataset": [dataset]} for grid in grids if dataset in grid.get("dataset", [])
+        ]
+        grids = own or [grid for grid in grids if "dataset" not in grid]
     return [point for grid in grids for point in expand(grid)]

@@ -85,6 +85,7 @@ class TrainerConfig:
     max_epochs: PositiveInt | None
     patience: PositiveInt | None
     average: Fraction | None
+    refit: bool
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,11 @@ class DatasetConfig:
     decimal: Literal[".", ","] | None = None
     encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
     quotes: bool | None = None
+
+    @property
+    def binary(self) -> bool:
+        """Of a named set."""
+        return self.fold is None and self.format != "patches"
 
     @property
     def missing_words(self) -> list[str]:

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from made_bench.data.encoding import Array
 from made_bench.data.splits import Data, packed
-from made_bench.errors import UserError
+from made_bench.errors import Diverged, UserError
 from made_bench.files import atomically
 from made_bench.models.base import Model
 from made_bench.runs.folder import Row, RunFolder, scores_of
@@ -44,7 +44,7 @@ def _log_probs(model: Model, data: Data, split: str, folder: RunFolder) -> Array
     scores += data.log_factors(rows)
     if not math.isfinite(scores.sum()):
         row = np.flatnonzero(~np.isfinite(scores))[0]
-        raise UserError(f"row {row} of {split} scored {scores[row]}, so no score was written")
+        raise Diverged(f"row {row} of {split} scored {scores[row]}, so no score was written")
     if rows.dtype == np.uint8 and model.exact:
         _require_normalised(rows, scores, split)
     return scores
@@ -61,10 +61,20 @@ def _require_normalised(rows: Array, scores: Array, split: str) -> None:
 
 
 def evaluate(
-    model: Model, data: Data, scoring: dict[str, Any], folder: RunFolder, *, test: bool
+    model: Model,
+    data: Data,
+    scoring: dict[str, Any],
+    folder: RunFolder,
+    *,
+    test: bool,
+    valid_nll: float | None = None,
 ) -> Row:
-    """The NLL of the validation split and, if `test`, of the test split."""
-    valid_nll = -float(_log_probs(model, data, "valid", folder).mean())
+    """The NLL of the validation split and, if `test`, of the test split.
+
+    A refitted model has seen the validation rows, so it brings the `valid_nll` from before.
+    """
+    if valid_nll is None:
+        valid_nll = -float(_log_probs(model, data, "valid", folder).mean())
     score: Row = {"scoring": scoring, "valid_nll": valid_nll, "test_nll": None, "test_ci95": None}
     if test:
         log_probs = _log_probs(model, data, "test", folder)

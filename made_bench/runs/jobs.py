@@ -23,6 +23,9 @@ from made_bench.files import is_writable
 # Raise this when a change makes the same settings train to other weights, rounding aside.
 NUMERICS = 1
 
+# These are no part of a run's identity while they are off.
+OPTIONAL = ("trainer.average", "trainer.refit")
+
 FILE_DEFAULTS = {"model": "deep_nade", "recipe": "tuned"}
 
 Loader = Callable[[DatasetConfig, Environment], Data]
@@ -132,25 +135,23 @@ def training_values(settings: Settings) -> Overrides:
     """Every value that shapes training, the seed and the data aside, by its key."""
     model, scoring = settings.model, models.model_class(settings.model.target).scoring_settings
     optimizer = asdict(settings.optimizer) if settings.optimizer else {"name": "none"}
-    trainer = asdict(settings.trainer)
-    if trainer["average"] is None:
-        del trainer["average"]
-    return {
+    values = {
         "model._target_": model.target,
         **{f"model.{key}": value for key, value in model.arguments.items() if key not in scoring},
         "optimizer": optimizer.pop("name"),
         **{f"optimizer.{key}": value for key, value in optimizer.items()},
-        **{f"trainer.{key}": value for key, value in trainer.items()},
+        **{f"trainer.{key}": value for key, value in asdict(settings.trainer).items()},
     }
+    return {key: value for key, value in values.items() if value or key not in OPTIONAL}
 
 
-def _digest(*parts: Any) -> str:
+def digest_of(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def settings_hash(settings: Settings) -> str:
     """Equal for runs that differ only in their seed or their data."""
-    return _digest(NUMERICS, training_values(settings), models.source_digest(settings.model))
+    return digest_of(NUMERICS, training_values(settings), models.source_digest(settings.model))
 
 
 def data_name(dataset: DatasetConfig) -> str:
@@ -163,5 +164,9 @@ def run_name(settings: Settings, data: Data) -> str:
     dataset = settings.dataset
     fold = [] if dataset.fold is None else [f"fold{dataset.fold}"]
     words = [settings.model.name, dataset.name, *fold, settings.recipe, f"seed{settings.seed}"]
+    return file_name(words, settings_hash(settings), data.digest)
+
+
+def file_name(words: list[str], *identity: Any) -> str:
     prefix = "-".join(re.sub(r"[^A-Za-z0-9_]", "_", word)[:40] for word in words)
-    return f"{prefix}-{_digest(settings_hash(settings), data.digest, words)}"
+    return f"{prefix}-{digest_of(*identity, words)}"

@@ -1,6 +1,7 @@
 """One job, from its settings to its row: train or resume, then score."""
 
-from dataclasses import asdict
+import math
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from made_bench.runs import jobs
 from made_bench.runs.evaluation import evaluate, with_score
 from made_bench.runs.folder import Row, RunFolder, scores_of
 from made_bench.runs.machine import choose_device, isolated, provenance, tensor_cores
-from made_bench.runs.weights import domain_of, load_weights, save_weights
+from made_bench.runs.weights import domain_of, load_weights, open_model, save_weights
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.loop import seed_torch, train
 
@@ -33,6 +34,7 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
     settings, environment = job.settings, job.environment
     folder = RunFolder(Path(environment.results_dir, "runs", jobs.run_name(settings, data)))
     device, scoring = choose_device(environment.device), scoring_of(settings.model)
+    first = run(_before_refit(job, data), data, bar=bar) if settings.trainer.refit else None
 
     with isolated(device, environment.threads):
         seed_torch(settings.seed)
@@ -41,7 +43,7 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
         with folder.locked():
             if not folder.weights.exists() or (environment.rerun and folder.result.exists()):
                 with tensor_cores():
-                    _train(job, model, data, folder, bar)
+                    _train(job, model, data, folder, first, bar)
             folder.checkpoint.unlink(missing_ok=True)
 
             stored = _stored_result(folder)
@@ -49,7 +51,10 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
             repeated = score is not None
             if score is None:
                 load_weights(model, folder)
-                score = evaluate(model, data, scoring, folder, test=job.score_test)
+                valid_nll = first.result["valid_nll"] if first else None
+                score = evaluate(
+                    model, data, scoring, folder, test=job.score_test, valid_nll=valid_nll
+                )
             result = stored or _describe(job, data, folder) | provenance(device)
             result = with_score(result, score) | {"changes": job.changes, "command": job.command}
             if result != stored:
@@ -57,15 +62,31 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
     return Outcome(folder.path, result, repeated)
 
 
-def _train(job: jobs.Job, model: Model, data: Data, folder: RunFolder, bar: bool) -> None:
-    settings = job.settings
+def _before_refit(job: jobs.Job, data: Data) -> jobs.Job:
+    if data.fresh_rows:
+        raise UserError("trainer.refit has no use where every epoch draws new rows: drop it")
+    settings = replace(job.settings, trainer=replace(job.settings.trainer, refit=False))
+    changes = {key: value for key, value in job.changes.items() if key != "trainer.refit"}
+    command = job.command.replace(" trainer.refit=true", "")
+    return replace(job, settings=settings, changes=changes, command=command, score_test=False)
+
+
+def _train(
+    job: jobs.Job, model: Model, data: Data, folder: RunFolder, first: Outcome | None, bar: bool
+) -> None:
+    """After a `first` run, train on all rows but the test's until they fit as well as in that."""
+    settings, target = job.settings, -math.inf
     source = source_digest(settings.model)
     folder.write_config(asdict(settings) | {"model_source": source, "data_hash": data.digest})
     folder.write_encoding(data.encoding)
     shuffled = np.random.RandomState(0).permutation  # since a table may be sorted
-    kept = [x[shuffled(len(x))[:HELD_OUT_ROWS]] for x in (data.valid, data.test)]
-    folder.write_held_out(np.concatenate(kept))
+    unseen = [data.test] if first else [data.valid, data.test]
+    folder.write_held_out(np.concatenate([x[shuffled(len(x))[:HELD_OUT_ROWS]] for x in unseen]))
     rows, valid = (torch.from_numpy(x).to(model.like.device) for x in (data.train, data.valid))
+    if first:
+        earlier = open_model(settings.model, RunFolder(first.folder), model.domain)
+        target = earlier.to(rows.device).validation_loss(rows)
+        rows = valid = torch.cat([rows, valid])
     model.initialise(rows)
     curve = train(
         model,
@@ -75,10 +96,11 @@ def _train(job: jobs.Job, model: Model, data: Data, folder: RunFolder, bar: bool
         rule=settings.optimizer,
         seed=settings.seed,
         checkpoint=Checkpoint(folder.checkpoint, job.environment.checkpoint_seconds),
-        label=job.label,
+        label=f"{job.label}, refit" if first else job.label,
         bar=bar,
         offset=-float(np.mean(data.log_factors(data.valid))),
         fresh_rows=data.fresh_rows,
+        target=target,
     )
     # A repeated run keeps its scores until now. The weights mark training as done, so come last.
     for outdated in (folder.weights, folder.result, *folder.path.glob("test_log_prob*.npy")):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from made_bench.config.models import allow_imports_from
 from made_bench.config.overrides import Overrides
 from made_bench.data.loading import load_data
-from made_bench.errors import UserError, describe
+from made_bench.errors import Diverged, UserError, describe
 from made_bench.runs.jobs import Job, Loader
 from made_bench.runs.launchers import launch_tasks, launcher_name, threads_per_task
 from made_bench.runs.runner import Outcome, run
@@ -18,6 +18,7 @@ from made_bench.runs.runner import Outcome, run
 class Failure(NamedTuple):
     command: str
     reason: str
+    diverged: bool = False
 
 
 Announcer = Callable[[Job, Outcome], None]
@@ -28,7 +29,7 @@ def attempt(job: Job, load: Loader, announce: Announcer, *, bar: bool) -> Outcom
         allow_imports_from(job.config_dir)
         outcome = run(job, load(job.settings.dataset, job.environment), bar=bar)
     except (UserError, OSError) as error:
-        return Failure(job.local_command, describe(error))
+        return Failure(job.local_command, describe(error), isinstance(error, Diverged))
     except Exception as error:  # a bug, perhaps in a user's model: its traceback is wanted
         traceback.print_exc()
         return Failure(job.local_command, repr(error))

@@ -43,9 +43,9 @@ def domain_of(encoding: Encoding, incomplete_rows: int = 0) -> Domain:
     return Domain(len(variables), encoding.binary, variables, incomplete_rows, image)
 
 
-def open_model(settings: ModelConfig, folder: RunFolder) -> Model:
+def open_model(settings: ModelConfig, folder: RunFolder, domain: Domain | None = None) -> Model:
     with isolated(torch.device("cpu")):
-        model = models.build_model(settings, domain_of(folder.read_encoding()))
+        model = models.build_model(settings, domain or domain_of(folder.read_encoding()))
     load_weights(model, folder)
     return model
 

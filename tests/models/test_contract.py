@@ -43,7 +43,8 @@ REAL_NETWORKS += [
     for name in ("fv", "gaussian", "laplace", "sas", "mol")
     for words in (
         f"rnade_{name} hidden=[9] components=2",
-        f"made hidden=[9] distribution={name} components=2 masks=3",
+        # Bounded outputs, since the grid cannot resolve the narrow ridges of far tails.
+        f"made hidden=[9] distribution={name} components=2 masks=3 direct=false activation=tanh",
         f"deep_nade hidden=[9] distribution={name} components=2 orderings=3",
     )
 ]
