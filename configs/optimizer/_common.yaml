@@ -2,3 +2,4 @@
 schedule: constant
 decrease: 0.0
 weight_decay: 0.0
+clip: null  # the greatest length of the whole gradient

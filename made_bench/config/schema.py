@@ -43,6 +43,7 @@ class OptimizerConfig:
     schedule: Literal["constant", "inverse", "linear"]
     decrease: NonNegative
     weight_decay: NonNegative
+    clip: Positive | None
 
 
 @dataclass(frozen=True)

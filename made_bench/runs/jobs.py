@@ -24,7 +24,7 @@ from made_bench.files import is_writable
 NUMERICS = 1
 
 # These are no part of a run's identity while they are off.
-OPTIONAL = ("trainer.average", "trainer.refit")
+OPTIONAL = ("optimizer.clip", "trainer.average", "trainer.refit")
 
 FILE_DEFAULTS = {"model": "deep_nade", "recipe": "tuned"}
 

@@ -69,9 +69,13 @@ class Optimizer:
 
     def step(self, loss: Tensor, constants: update.Constants) -> None:
         gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True)
-        for apply, gradient in zip(self.updaters, gradients, strict=True):
-            if gradient is not None:
-                apply(gradient, constants[:-1])
+        used = [pair for pair in zip(self.updaters, gradients, strict=True) if pair[1] is not None]
+        if self.config.clip:
+            length = torch.cat([gradient.ravel() for _, gradient in used]).norm()
+            factor = (self.config.clip / length).clamp(max=1)
+            used = [(apply, gradient * factor) for apply, gradient in used]
+        for apply, gradient in used:
+            apply(gradient, constants[:-1])
         for parameter, mean in self.averages:
             mean.lerp_(parameter.detach(), constants[-1])
 

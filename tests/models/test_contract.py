@@ -122,7 +122,7 @@ def test_the_fast_path_gives_the_scores_of_the_exact_one(words, binary, monkeypa
 def test_an_update_never_reads_a_value_from_the_device(words, binary):
     """Tensors on the meta device have no values, so a step that waited for one would raise."""
     model = builder(words)(Domain(6, binary, image=(2, 3))).to("meta")
-    rule = AdadeltaConfig("adadelta", 1.0, "constant", 0.0, 0.1, 0.95, 1e-7)
+    rule = AdadeltaConfig("adadelta", 1.0, "constant", 0.0, 0.1, 1.0, 0.95, 1e-7)
     written = set()
 
     class Writes(TorchDispatchMode):
