@@ -29,7 +29,7 @@ from made_bench.runs.folder import Row, RunFolder
 from made_bench.runs.jobs import Planner, training_values
 
 TRIALS = {"binary_uci": Path("results/trials.csv"), "images": Path("results/image_trials.csv")}
-SECTIONS, ROWS = list(TRIALS), Path("results/rows")
+SECTIONS, ROWS = [*TRIALS, "real_uci", "patches"], Path("results/rows")
 TRIAL_KEYS = ("model", "dataset", "settings", "seed")
 CURVE_POINTS = 30
 
@@ -96,7 +96,7 @@ def _record_trials(results: Path, section: str) -> None:
 
 def publish_trials(results: Path) -> None:
     """On images one model has several rows, so those choices are written into the recipe."""
-    for section in SECTIONS:
+    for section in TRIALS:
         _record_trials(results, section)
     for model, presets in winners(read_trials()).items():
         header = f"# Chosen on validation from {TRIALS['binary_uci']} by scripts/publish.py.\n"
@@ -118,7 +118,9 @@ def publish_rows(results: Path) -> None:
         if run["test_nll"] is not None:
             curve = _thinned(curve_of(folder)) if run["seed"] == 0 else []
             rows[run["run"]] = run | {"curve": curve}
-    groups = group_seeds(score for row in rows.values() for score in scores_in(row, row["run"]))
+    for path in results.glob("folds/*.json"):
+        rows[path.stem] = json.loads(path.read_text())
+    groups = group_seeds([score for row in rows.values() for score in scores_in(row, row["run"])])
     for section in SECTIONS:
         tables = [fill(table, groups) for table in paper_tables() if table.section == section]
         used = {score.run for table in tables for group in table.groups for score in group.seeds}

@@ -27,6 +27,9 @@ PatchCounts = Annotated[
     list[Annotated[int, Field(ge=2, le=10**7)]], Field(min_length=3, max_length=3)
 ]
 
+# These are no part of a run's identity while they are off.
+OPTIONAL = ("optimizer.clip", "trainer.average", "trainer.refit")
+
 
 def _text_encoding(name: str) -> str:
     try:

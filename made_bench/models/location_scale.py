@@ -131,21 +131,23 @@ class SinhArcsinh(Gaussian):
     """
 
     size = 4
-    MAX_SKEW, LOG_TAILS = 3.0, (math.log(0.2), math.log(2))
+    MAX_SKEW, MIN_TAIL, MAX_TAIL = 3.0, 0.2, 1.5
 
     def _shape(self, shape: Parameters) -> tuple[Tensor, Tensor]:
-        skew = functional.hardtanh(shape[0], -self.MAX_SKEW, self.MAX_SKEW)
-        return skew, functional.hardtanh(shape[1], *self.LOG_TAILS)
+        """The skew and the tail, which are a Gaussian's where the outputs are zero."""
+        gaussian = math.log((1 - self.MIN_TAIL) / (self.MAX_TAIL - 1))
+        tail = self.MIN_TAIL + (self.MAX_TAIL - self.MIN_TAIL) * (shape[1] + gaussian).sigmoid()
+        return self.MAX_SKEW * (shape[0] / self.MAX_SKEW).tanh(), tail
 
     def energy(self, z: Tensor, log_scale: Tensor, shape: Parameters) -> Tensor:
-        (skew, log_tail), angle = self._shape(shape), z.asinh()
-        bent = log_tail.exp() * angle - skew
-        log_slope = log_tail + (bent.cosh() / angle.cosh()).log()
+        (skew, tail), angle = self._shape(shape), z.asinh()
+        bent = tail * angle - skew
+        log_slope = (tail * bent.cosh() / angle.cosh()).log()
         return super().energy(bent.sinh(), log_scale - log_slope, ())
 
     def _from_normal(self, normal: Tensor, shape: Parameters) -> Tensor:
-        skew, log_tail = self._shape(shape)
-        return ((normal.asinh() + skew) / log_tail.exp()).sinh()
+        skew, tail = self._shape(shape)
+        return ((normal.asinh() + skew) / tail).sinh()
 
     def noise(self, like: Tensor, shape: Parameters, generator: torch.Generator) -> Tensor:
         return self._from_normal(super().noise(like, (), generator), shape)

@@ -11,6 +11,7 @@ import yaml
 from made_bench.config.catalogue import CONFIGS, choices
 from made_bench.config.overrides import as_words
 from made_bench.config.recipes import default_settings
+from made_bench.config.schema import OPTIONAL
 from made_bench.report.published import Table, TableRow
 from made_bench.report.rows import Score
 
@@ -77,10 +78,11 @@ def _data_of(score: Score) -> tuple[str, str]:
     return score.dataset, score.data_name if verified else score.data_hash
 
 
-def group_seeds(scores: Iterable[Score]) -> list[Group]:
+def group_seeds(scores: list[Score]) -> list[Group]:
     """Of two scores of one seed the later counts, so a user's run replaces a committed row."""
     groups: dict[tuple[str, ...], dict[int, Score]] = defaultdict(dict)
-    for score in scores:
+    in_means = {fold["run"] for score in scores for fold in score.folds}
+    for score in (score for score in scores if score.run not in in_means):
         training = score.model, score.recipe, score.settings_hash
         groups[*_data_of(score), *training, as_words(score.scoring)][score.seed] = score
     return [Group([seeds[n] for n in sorted(seeds)]) for _, seeds in sorted(groups.items())]
@@ -98,25 +100,31 @@ def _choose(groups: Iterable[Group]) -> Group | None:
 _default_settings = cache(default_settings)
 
 
-def _is_the_papers(run: Score, row: TableRow, recipes: tuple[str, ...]) -> bool:
+def _is_the_papers(run: Score, row: TableRow, table: Table) -> bool:
     """Held against today's preset, since the run may be from another version."""
+    # On images a paper's schedule can take days on a CPU.
+    recipes = ("paper", "short") if table.section in ("images", "patches") else ("paper",)
     if run.recipe not in recipes or run.outside_model:
         return False
     if not run.scoring.items() <= row.scoring.items():
         return False
     wanted = _default_settings(run.recipe, run.model, run.dataset) | row.settings
-    return run.settings.items() <= wanted.items()
+    fixed = {key: value for key, value in run.settings.items() if key not in table.searched}
+    # A run leaves out the keys that are off.
+    return fixed.items() <= wanted.items() and not any(
+        wanted.get(key) for key in OPTIONAL if key not in fixed
+    )
 
 
 def fill(table: Table, groups: list[Group]) -> FilledTable:
     """The paper's rows, then one for each of the user's own models, in its latest version."""
     runs: dict[tuple[str | None, str], list[Group]] = defaultdict(list)
     for group in groups:
-        if group.first.data_published and group.first.dataset in table.datasets:
-            runs[group.first.model, group.first.dataset].append(group)
+        first = group.first
+        whole = bool(first.folds) == table.ten_fold  # one fold is not the mean of ten
+        if first.data_published and first.dataset in table.datasets and whole:
+            runs[first.model, first.dataset].append(group)
     extra = sorted({str(model) for model, _ in runs if table.extendable} - set(choices("model")))
-    # On images a paper's schedule can take days on a CPU.
-    recipes = ("paper", "short") if table.section == "images" else ("paper",)
     by_age = sorted((run for group in groups for run in group.seeds), key=lambda run: run.finished)
     latest_source = {run.model: run.model_source for run in by_age}
 
@@ -128,7 +136,7 @@ def fill(table: Table, groups: list[Group]) -> FilledTable:
             )
             note = f"With {group.changes}." if group and group.changes else None
         else:
-            fitting = [g for g in candidates if _is_the_papers(g.first, row, recipes)]
+            fitting = [g for g in candidates if _is_the_papers(g.first, row, table)]
             group = _choose(g for g in fitting if g.first.recipe == "paper") or _choose(fitting)
             note = table.if_empty.get(dataset) if row.model and not group else None
             if group and group.first.recipe == "short":

@@ -80,11 +80,14 @@ def masks(filled: FilledTable) -> bytes | None:
 
 
 def learning_curves(groups: list[Group]) -> bytes | None:
-    """A panel per data set, with the first seed of each model's first group."""
+    """A panel per data set, the user's own first, with one seed of each model's first group."""
     panels: dict[str, dict[str, Group]] = defaultdict(dict)
-    for group in groups:
+    for group in (group for group in groups if not group.first.folds):
         panels[group.first.data_name].setdefault(group.first.model, group)
-    names = list(panels)[:MAX_PANELS]
+    if not panels:
+        return None
+    own = {group.first.data_name for group in groups if group.first.folder}
+    names = sorted(panels, key=lambda name: name not in own)[:MAX_PANELS]
     columns, rows = min(len(names), COLUMNS), math.ceil(len(names) / COLUMNS)
     width, height = 2.7 * columns + 2, 2.6 * rows + 0.3
     figure, lines = Figure((width, height)), {}

@@ -38,10 +38,15 @@ class Table:
     title: str = ""
     sign: int = 1
     if_empty: dict[str, str] = field(default_factory=dict)
+    searched: list[str] = field(default_factory=list)
+
+    @property
+    def ten_fold(self) -> bool:
+        return bool(self.searched)
 
 
 @cache
-def _read() -> dict[str, list[Table]]:
+def paper_tables() -> list[Table]:
     def table(entry: dict[str, Any]) -> Table:
         common = entry.pop("common", {})
         for row in entry["rows"]:
@@ -51,12 +56,8 @@ def _read() -> dict[str, list[Table]]:
             row["settings"] = common | row.get("settings", {})
         return Table(rows=[TableRow(**row) for row in entry.pop("rows")], **entry)
 
-    sections = yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
-    return {name: [table(entry) for entry in entries] for name, entries in sections.items()}
-
-
-def paper_tables() -> list[Table]:
-    return _read()["tables"]
+    content = Path(__file__).with_name("published.yaml").read_bytes()
+    return list(map(table, yaml.safe_load(content)["tables"]))
 
 
 def published_figure(result: Row) -> str | None:
@@ -66,7 +67,7 @@ def published_figure(result: Row) -> str | None:
     dataset, single = result["dataset"], result["scoring"].get("orderings") == "single"
     matches = [
         (table, row)
-        for table in paper_tables() + _read()["quoted"]
+        for table in paper_tables()
         for row in table.rows
         if row.model == result["model"]
         and dataset in row.nll

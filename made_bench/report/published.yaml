@@ -2,6 +2,7 @@
 # of sign -1 prints log-likelihoods. Runs of `model` with that `scoring` fill a row, if they were
 # trained with its `settings` and the table's `common` ones; a row with no model is published only.
 # `if_empty` says why a column has no figures of ours, and `section` names the file of its rows.
+# A table with `searched` keys holds means over ten folds, each of which chose their values.
 tables:
   - name: made_table4
     source: MADE Table 4
@@ -284,7 +285,229 @@ tables:
       - {label: 60 masks, model: made, settings: {model.masks: 60}, nll: [96.60]}
       - {label: 64 masks, model: made, settings: {model.masks: 64}, nll: [96.74]}
 
-  # These two are ours alone.
+  - name: nade_table6
+    source: NADE Table 6, mean of ten folds
+    title: Log-likelihood on the real-valued UCI sets (Uria et al. 2016, Table 6)
+    section: real_uci
+    sign: -1
+    datasets: [red_wine, white_wine, parkinsons]
+    searched: &searched [optimizer.lr, optimizer.weight_decay, model.components]
+    rows:
+      - label: Gaussian
+        model: gaussian
+        nll: [13.18, 13.20, 10.85]
+      - label: MFA
+        nll: [10.19, 10.73, 1.99]
+      - label: RNADE-FV
+        model: rnade_fv
+        nll: [12.29, 12.50, 8.87]
+      - label: RNADE-Gaussian
+        model: rnade_gaussian
+        nll: [11.99, 12.20, 3.47]
+      - label: RNADE-SAS
+        model: rnade_sas
+        nll: [9.86, 11.22, 3.07]
+      - label: RNADE-MoG
+        model: rnade
+        nll: [9.36, 10.23, 0.90]
+      - label: RNADE-MoL
+        model: rnade_mol
+        nll: [9.46, 10.38, 2.63]
+
+  - name: nade2014_table3
+    source: Uria et al. 2014 Table 3, mean of ten folds
+    title: Log-likelihood on the real-valued UCI sets, with order-agnostic RNADE (Uria et al. 2014, Table 3)
+    section: real_uci
+    sign: -1
+    datasets: [red_wine, white_wine, parkinsons]
+    searched: *searched
+    rows:
+      - label: Gaussian
+        model: gaussian
+        nll: [13.18, 13.20, 10.85]
+      - label: MFA
+        nll: [10.19, 10.73, 1.99]
+      - label: RNADE (fixed)
+        model: rnade
+        nll: [9.36, 10.23, 0.90]
+      - label: RNADE 1hl
+        model: deep_nade
+        scoring: {orderings: single}
+        nll: [9.49, 10.35, 2.67]
+      - label: RNADE 2hl
+        model: deep_nade
+        settings: {model.hidden: [50, 50]}
+        scoring: {orderings: single}
+        nll: [9.63, 10.23, 2.19]
+      - label: RNADE 3hl
+        model: deep_nade
+        settings: {model.hidden: [50, 50, 50]}
+        scoring: {orderings: single}
+        nll: [9.54, 10.21, 2.13]
+      - label: RNADE 1hl 2 ord.
+        model: deep_nade
+        scoring: {orderings: 2}
+        nll: [9.07, 10.03, 1.97]
+      - label: RNADE 2hl 2 ord.
+        model: deep_nade
+        settings: {model.hidden: [50, 50]}
+        scoring: {orderings: 2}
+        nll: [9.13, 9.84, 1.42]
+      - label: RNADE 3hl 2 ord.
+        model: deep_nade
+        settings: {model.hidden: [50, 50, 50]}
+        scoring: {orderings: 2}
+        nll: [8.93, 9.79, 1.39]
+      - label: RNADE 1hl 16 ord.
+        model: deep_nade
+        scoring: {orderings: 16}
+        nll: [8.95, 9.94, 1.73]
+      - label: RNADE 2hl 16 ord.
+        model: deep_nade
+        settings: {model.hidden: [50, 50]}
+        scoring: {orderings: 16}
+        nll: [8.98, 9.69, 1.16]
+      - label: RNADE 3hl 16 ord.
+        model: deep_nade
+        settings: {model.hidden: [50, 50, 50]}
+        scoring: {orderings: 16}
+        nll: [8.76, 9.67, 1.13]
+
+  - name: nade_table7
+    source: NADE Table 7
+    title: Log-likelihood on 8 x 8 patches of BSDS300 (Uria et al. 2016, Table 7)
+    section: patches
+    sign: -1
+    datasets: [bsds300]
+    rows:
+      - label: MoG K=200 (Zoran and Weiss)
+        notes: &all_images {bsds300: Trained on all 200 images.}
+        nll: [-152.80]
+      - label: MoG K=100
+        nll: [-144.70]
+      - label: MoG K=200
+        nll: [-150.40]
+      - label: MoG K=300
+        nll: [-150.40]
+      - label: RNADE-FV h=512
+        model: rnade_fv
+        settings: {model.hidden: [512]}
+        nll: [-100.30]
+      - label: RNADE-Gaussian h=512
+        model: rnade_gaussian
+        settings: {model.hidden: [512]}
+        nll: [-143.90]
+      - label: RNADE-Laplace h=512
+        model: rnade_laplace
+        settings: {model.hidden: [512]}
+        nll: [-145.90]
+      - label: RNADE-SAS h=512
+        model: rnade_sas
+        settings: {model.hidden: [512]}
+        nll: [-148.50]
+      - label: RNADE-MoG K=2 h=512
+        model: rnade
+        settings: {model.components: 2, model.hidden: [512]}
+        nll: [-149.50]
+      - label: RNADE-MoG K=2 h=1024
+        model: rnade
+        settings: {model.components: 2, model.hidden: [1024]}
+        nll: [-150.30]
+      - label: RNADE-MoG K=5 h=512
+        model: rnade
+        settings: {model.components: 5, model.hidden: [512]}
+        nll: [-152.40]
+      - label: RNADE-MoG K=5 h=1024
+        model: rnade
+        settings: {model.components: 5, model.hidden: [1024]}
+        nll: [-152.70]
+      - label: RNADE-MoG K=10 h=512
+        model: rnade
+        settings: {model.components: 10, model.hidden: [512]}
+        nll: [-153.50]
+      - label: RNADE-MoG K=10 h=1024
+        model: rnade
+        settings: {model.components: 10, model.hidden: [1024]}
+        nll: [-153.70]
+      - label: RNADE-MoL K=2 h=512
+        model: rnade_mol
+        settings: {model.components: 2, model.hidden: [512]}
+        nll: [-149.30]
+      - label: RNADE-MoL K=2 h=1024
+        model: rnade_mol
+        settings: {model.components: 2, model.hidden: [1024]}
+        nll: [-150.10]
+      - label: RNADE-MoL K=5 h=512
+        model: rnade_mol
+        settings: {model.components: 5, model.hidden: [512]}
+        nll: [-151.50]
+      - label: RNADE-MoL K=5 h=1024
+        model: rnade_mol
+        settings: {model.components: 5, model.hidden: [1024]}
+        nll: [-151.40]
+      - label: RNADE-MoL K=10 h=512
+        model: rnade_mol
+        settings: {model.components: 10, model.hidden: [512]}
+        nll: [-152.30]
+      - label: RNADE-MoL K=10 h=1024
+        model: rnade_mol
+        settings: {model.components: 10, model.hidden: [1024]}
+        nll: [-152.50]
+
+  - name: nade2014_table4
+    source: Uria et al. 2014 Table 4
+    title: Log-likelihood on 8 x 8 patches of BSDS300, with order-agnostic RNADE (Uria et al. 2014, Table 4)
+    section: patches
+    sign: -1
+    datasets: [bsds300]
+    rows:
+      - label: MoG K=200 (Zoran and Weiss)
+        notes: *all_images
+        nll: [-152.80]
+      - label: RNADE 1hl (fixed order)
+        model: rnade
+        nll: [-152.10]
+      - label: RNADE 1hl
+        model: deep_nade
+        scoring: {orderings: single}
+        nll: [-143.20]
+      - label: RNADE 2hl
+        model: deep_nade
+        settings: {model.hidden: [1000, 1000]}
+        scoring: {orderings: single}
+        nll: [-149.20]
+      - label: RNADE 3hl
+        model: deep_nade
+        settings: {model.hidden: [1000, 1000, 1000]}
+        scoring: {orderings: single}
+        nll: [-152.00]
+      - label: RNADE 4hl
+        model: deep_nade
+        settings: {model.hidden: [1000, 1000, 1000, 1000]}
+        scoring: {orderings: single}
+        nll: [-153.60]
+      - label: RNADE 5hl
+        model: deep_nade
+        settings: {model.hidden: [1000, 1000, 1000, 1000, 1000]}
+        scoring: {orderings: single}
+        nll: [-154.70]
+      - label: RNADE 6hl
+        model: deep_nade
+        settings: {model.hidden: [1000, 1000, 1000, 1000, 1000, 1000]}
+        scoring: {orderings: single}
+        nll: [-155.20]
+      - label: EoRNADE 6hl 2 ord.
+        model: deep_nade
+        settings: {model.hidden: [1000, 1000, 1000, 1000, 1000, 1000]}
+        scoring: {orderings: 2}
+        nll: [-156.00]
+      - label: EoRNADE 6hl 32 ord.
+        model: deep_nade
+        settings: {model.hidden: [1000, 1000, 1000, 1000, 1000, 1000]}
+        scoring: {orderings: 32}
+        nll: [-157.00]
+
+  # These are ours alone.
   - name: mnist_estimates
     title: Stochastic estimates of a single ordering's NLL, which do not compare with ensembles
     section: images
@@ -314,21 +537,3 @@ tables:
       - label: ConvNADE (16 orderings)
         model: conv_nade
         scoring: {orderings: 16}
-
-# Quoted at the end of a run, but not tabulated.
-quoted:
-  - source: NADE Table 6, mean of ten folds
-    datasets: [red_wine, white_wine, parkinsons]
-    rows:
-      - label: Gaussian
-        model: gaussian
-        nll: [13.18, 13.20, 10.85]
-      - label: RNADE-MoG
-        model: rnade
-        nll: [9.36, 10.23, 0.90]
-  - source: Uria et al. 2014 Table 3, mean of ten folds
-    datasets: [red_wine, white_wine, parkinsons]
-    rows:
-      - label: RNADE 1hl 16 ord.
-        model: deep_nade
-        nll: [8.95, 9.94, 1.73]

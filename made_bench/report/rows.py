@@ -1,4 +1,4 @@
-"""Reading result rows: the committed ones in `rows/*.jsonl`, and those of run folders."""
+"""Reading result rows: the committed ones in `rows/*.jsonl`, then those of runs and of folds."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -41,6 +41,8 @@ class Score:
     exact: bool = True
     curve: Curve = field(default_factory=list)  # of a committed row
     folder: Path | None = None  # of a run
+    folds: list[dict[str, Any]] = field(default_factory=list)  # of a mean over ten
+    test_standard_error: float | None = None  # likewise
 
     def learning_curve(self) -> Curve:
         """The full run's, or none if its file is lost."""
@@ -66,7 +68,7 @@ def scores_in(row: Row, source: Path | str, folder: Path | None = None) -> list[
         raise UserError(f"{source} is damaged") from None
 
 
-def _committed(line: bytes, source: str) -> list[Score]:
+def _parsed(line: bytes, source: str) -> list[Score]:
     try:
         row = json.loads(line)
     except ValueError:
@@ -78,13 +80,19 @@ def _run(folder: RunFolder) -> list[Score]:
     return scores_in(folder.read_result(), folder.result, folder.path)
 
 
+def _folds(path: Path) -> list[Score]:
+    return _parsed(path.read_bytes(), str(path))
+
+
 def _readers(results: Path, committed: bool) -> Iterator[Callable[[], list[Score]]]:
     for path in sorted(results.glob("rows/*.jsonl")) if committed else []:
         for number, line in enumerate(path.read_bytes().splitlines(), 1):
             if line.strip():
-                yield partial(_committed, line, f"{path}:{number}")
+                yield partial(_parsed, line, f"{path}:{number}")
     for path in sorted(results.glob("runs/*/result.json")):
         yield partial(_run, RunFolder(path.parent))
+    for path in sorted(results.glob("folds/*.json")):
+        yield partial(_folds, path)
 
 
 def read_scores(results: Path, *, committed: bool) -> tuple[list[Score], list[str]]:

@@ -5,13 +5,19 @@ from dataclasses import replace
 from made_bench.config.overrides import as_words
 from made_bench.report.cells import Cell, FilledTable, Group
 from made_bench.report.markup import Entry, Line, Sheet
-from made_bench.report.published import TableRow
+from made_bench.report.published import Table, TableRow
 
 LEGEND = (
     "Nats per test example, the mean over seeds. The 95% interval is over test examples; "
     "the standard deviation is over seeds, with their number in brackets."
 )
-KINDS = OURS, INTERVAL, SPREAD, PUBLISHED = "ours", "95% interval", "s.d. (seeds)", "published"
+TEN_FOLD_LEGEND = (
+    "Nats per standardised test example, the mean over ten folds, with its standard error. "
+    "The standard deviation is over seeds, with their number in brackets."
+)
+OURS, INTERVAL, ERROR = "ours", "95% interval", "standard error"
+SPREAD, PUBLISHED = "s.d. (seeds)", "published"
+KINDS = OURS, INTERVAL, ERROR, SPREAD, PUBLISHED
 
 Figures = dict[str, Line]  # by kind, an entry for each data set
 
@@ -34,8 +40,8 @@ def _published(cell: Cell, sign: int) -> Entry:
     )
 
 
-def _interval(group: Group | None) -> Entry:
-    return Entry(f"±{group.mean('test_ci95'):.2f}", number=True) if group else Entry()
+def _plus_minus(group: Group | None, key: str) -> Entry:
+    return Entry(f"±{group.mean(key):.2f}", number=True) if group else Entry()
 
 
 def _spread(group: Group | None) -> Entry:
@@ -74,7 +80,10 @@ def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
         if row.model:
             found[OURS] = list(map(ours, cells, best, strict=True))
         if detailed and any(cell.group for cell in cells):
-            found[INTERVAL] = [_interval(cell.group) for cell in cells]
+            kind, key = (
+                (ERROR, "test_standard_error") if table.ten_fold else (INTERVAL, "test_ci95")
+            )
+            found[kind] = [_plus_minus(cell.group, key) for cell in cells]
             found[SPREAD] = [_spread(cell.group) for cell in cells]
         if row.nll:
             found[PUBLISHED] = [_published(cell, table.sign) for cell in cells]
@@ -82,7 +91,9 @@ def beside_published(filled: FilledTable, *, detailed: bool) -> Sheet:
 
     rows = [(row, figures(row, cells)) for row, cells in filled.rows]
     sheet = _side_by_side(rows) if len(table.datasets) == 1 else _stacked(rows, table.datasets)
-    legend = f"{LEGEND} The best of ours in each column is bold."
+    legend = (
+        f"{TEN_FOLD_LEGEND if table.ten_fold else LEGEND} The best of ours in each column is bold."
+    )
     return replace(sheet, title=table.title, legend=legend)
 
 
@@ -111,13 +122,16 @@ def _side_by_side(rows: list[tuple[TableRow, Figures]]) -> Sheet:
     return Sheet(["model", *kinds], [lines])
 
 
-def _comparison_note(row: TableRow, dataset: str, cell: Cell) -> str:
+def _comparison_note(table: Table, row: TableRow, dataset: str, cell: Cell) -> str:
     if cell.group is None:
-        state = f"Not run: {as_words(row.words(dataset))}." if row.model else "Published only."
+        words = "folds " * table.ten_fold + as_words(row.words(dataset))
+        state = f"Not run: {words}." if row.model else "Published only."
     elif cell.group.seed_deviation is None:
         state = "One seed."
     else:
         state = f"Mean of {len(cell.group.seeds)} seeds, s.d. {cell.group.seed_deviation:.3f}."
+    if cell.group and table.ten_fold:
+        state += f" Ten folds, standard error {cell.group.mean('test_standard_error'):.3f}."
     return " ".join([state, *cell.notes, cell.published_note or ""]).strip()
 
 
@@ -136,7 +150,7 @@ def comparison(tables: list[FilledTable]) -> Sheet:
                         _number(nll, table.sign, digits=3),
                         _number(_mean(cell.group, "test_ci95"), digits=3),
                         _number(cell.gap, digits=3),
-                        Entry(_comparison_note(row, dataset, cell)),
+                        Entry(_comparison_note(table, row, dataset, cell)),
                     ]
                 )
     return Sheet(["table", "model", "dataset", "published", "ours", "ci95", "gap", "note"], [lines])

@@ -23,9 +23,6 @@ from made_bench.files import is_writable
 # Raise this when a change makes the same settings train to other weights, rounding aside.
 NUMERICS = 1
 
-# These are no part of a run's identity while they are off.
-OPTIONAL = ("optimizer.clip", "trainer.average", "trainer.refit")
-
 FILE_DEFAULTS = {"model": "deep_nade", "recipe": "tuned"}
 
 Loader = Callable[[DatasetConfig, Environment], Data]
@@ -142,7 +139,7 @@ def training_values(settings: Settings) -> Overrides:
         **{f"optimizer.{key}": value for key, value in optimizer.items()},
         **{f"trainer.{key}": value for key, value in asdict(settings.trainer).items()},
     }
-    return {key: value for key, value in values.items() if value or key not in OPTIONAL}
+    return {key: value for key, value in values.items() if value or key not in schema.OPTIONAL}
 
 
 def digest_of(*parts: Any) -> str:
