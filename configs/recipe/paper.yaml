@@ -27,16 +27,16 @@ nade: &nade
     optimizer: sgd
     optimizer.lr: 0.025
     optimizer.schedule: linear
-    optimizer.momentum: 0.0
+    optimizer.clip: 5.0
     optimizer.weight_decay: 0.001
     trainer.updates_per_epoch: 10
     trainer.max_epochs: 500
     trainer.patience: null
+    model.ordering: natural
   bsds300: &patches
     model.hidden: [512]
-    model.ordering: natural
     optimizer.lr: 0.001
-    optimizer.momentum: 0.9
+    optimizer.clip: null
     optimizer.momentum_delay: 1
     trainer.batch_size: 25
     trainer.updates_per_epoch: 1000
@@ -48,6 +48,8 @@ fvsbn:
 
 rnade: &any_rnade
   <<: *rnade
+  red_wine:
+    trainer.patience: 100  # it overfits early in the schedule
   bsds300: *patches
 
 rnade_mol: *any_rnade
@@ -60,6 +62,7 @@ rnade_laplace: *any_rnade
 
 rnade_sas:
   <<: *any_rnade
+  optimizer.lr: 0.005
   bsds300:
     <<: *patches
     optimizer.lr: 0.00005
@@ -78,6 +81,7 @@ deep_nade:
     model.hidden: [50]
     optimizer.lr: 0.005
     optimizer.weight_decay: 0.002
+    optimizer.clip: 5.0
     trainer.updates_per_epoch: 100
   nips:
     trainer.patience: 10  # an iteration is 250 passes over its rows, and it overfits within a few

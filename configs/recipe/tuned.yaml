@@ -1,12 +1,23 @@
 # The default for dataset=file: Adam, a moving average of the weights, and a conditional for real
 # values that takes rounding and heavy tails. The settings were chosen on validation.
 
-made: &fixed_order
+rnade_fv: &adam
   optimizer: adam
   optimizer.lr: 0.003
   trainer.average: 0.99
   trainer.max_epochs: 500
   trainer.patience: 20
+
+rnade_gaussian: *adam
+
+rnade_laplace: *adam
+
+rnade_sas: *adam
+
+rnade_mol: *adam
+
+made: &fixed_order
+  <<: *adam
   model.distribution: logistic
 
 made_sampling:

@@ -36,3 +36,32 @@ mob:
 
 chow_liu:
   - model.alpha: [1.0e-20, 0.001, 0.01, 0.1]
+
+# Each fold chooses among these. All but the sinh-arcsinh's 0.005 are points of the paper's grid.
+rnade_fv: &single_mode
+  - dataset: [red_wine]
+    optimizer.lr: [0.05, 0.0125]
+    optimizer.weight_decay: [0.1, 0.001]
+  - optimizer.lr: [0.05, 0.0125]
+
+rnade_gaussian: *single_mode
+
+rnade_laplace: *single_mode
+
+rnade_sas:
+  - dataset: [red_wine]
+    optimizer.lr: [0.0125, 0.005]
+    optimizer.weight_decay: [0.1, 0.001]
+  - optimizer.lr: [0.0125, 0.005]
+
+rnade:
+  - &red_wine
+    dataset: [red_wine]
+    model.components: [5, 10]
+    optimizer.weight_decay: [0.1, 0.001]
+  - optimizer.lr: [0.05]
+    model.components: [10, 20]
+
+rnade_mol:
+  - *red_wine
+  - model.components: [5, 10]

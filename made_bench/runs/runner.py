@@ -22,6 +22,7 @@ from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.loop import seed_torch, train
 
 HELD_OUT_ROWS = 500  # of each of the validation and test splits, kept with the run
+WATCHED_ROWS = 1000  # of the training split, on which a refit is held against the first run
 
 
 class Outcome(NamedTuple):
@@ -85,8 +86,9 @@ def _train(
     rows, valid = (torch.from_numpy(x).to(model.like.device) for x in (data.train, data.valid))
     if first:
         earlier = open_model(settings.model, RunFolder(first.folder), model.domain)
-        target = earlier.to(rows.device).validation_loss(rows)
-        rows = valid = torch.cat([rows, valid])
+        watched = rows[:: math.ceil(len(rows) / WATCHED_ROWS)]
+        target = earlier.to(rows.device).validation_loss(watched)
+        rows, valid = torch.cat([rows, valid]), watched
     model.initialise(rows)
     curve = train(
         model,
