@@ -9,12 +9,31 @@ made_sampling:
   <<: *impatient
   model.valid_masks: 16
 
-nade: *impatient
+nade:
+  <<: *impatient
+  bsds300: &patches
+    model.scale_mean_gradient: false
+    optimizer: adam
+    optimizer.lr: 0.008
+    optimizer.schedule: linear
+    trainer.batch_size: 128
+    trainer.max_epochs: 20
 
 fvsbn: *impatient
 
-rnade:
+rnade: &rnade
   trainer.max_epochs: 100
+  bsds300: *patches
+
+rnade_mol: *rnade
+
+rnade_fv: *rnade
+
+rnade_gaussian: *rnade
+
+rnade_laplace: *rnade
+
+rnade_sas: *rnade
 
 conv_nade: &conv_nade
   optimizer.lr: 0.001
