@@ -1,3 +1,4 @@
+import hashlib
 import json
 import sys
 from pathlib import Path
@@ -6,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import torch
+from PIL import Image
 
 from made_bench.config import overrides
 from made_bench.config.compose import compose, dataset_of
 from made_bench.config.models import build_model, check_model
+from made_bench.data.formats import write_cache
 from made_bench.data.loading import load_data
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -102,3 +105,25 @@ def clinic(rows=300, seed=0):
 def load_table(path, *words):
     typed = overrides.single(overrides.parse(["dataset=file", f"dataset.path={path}", *words]))
     return load_data(dataset_of(typed), None)
+
+
+def save_rows(name, rows):
+    """Stands in for a ten-fold set in the data folder."""
+    write_cache(Path("data", f"{name}.h5"), ["rows"], [rows])
+
+
+def save_images(folder="data"):
+    """Stands in for BSDS300: image n of each split is flat, but for a stripe of height n.
+
+    Gives the word that accepts its checksums.
+    """
+    checksums = []
+    for split, heights in (("train", range(10, 110, 10)), ("test", [150, 200])):
+        (images := Path(folder, "BSDS300/images", split)).mkdir(parents=True)
+        for height in heights:
+            pixels = np.zeros((8, 16), np.uint8)
+            pixels[:4] = height
+            Image.fromarray(pixels).save(images / f"{height}.jpg", quality=100)
+        joined = b"".join(path.read_bytes() for path in sorted(images.iterdir()))
+        checksums.append(f"{split}:'sha256:{hashlib.sha256(joined).hexdigest()}'")
+    return f"dataset.checksums={{{','.join(checksums)}}}"

@@ -1,5 +1,6 @@
 """The committed tables, rows, trials and presets agree with each other and with the code."""
 
+import json
 import shutil
 from collections import defaultdict
 from pathlib import Path
@@ -95,7 +96,6 @@ def test_rnade_beats_a_gaussian_on_red_wine(cli):
     ("name", "published"), [("red_wine", 13.18), ("white_wine", 13.20), ("parkinsons", 10.85)]
 )
 def test_a_gaussian_over_the_ten_folds_gives_the_published_figure(cli, name, published):
-    cli(f"train -m model=gaussian dataset={name} dataset.fold=range(10)").ok()
-    assert sum(result["test_nll"] for result in results_in()) / 10 == pytest.approx(
-        published, abs=0.1
-    )
+    cli(f"folds model=gaussian dataset={name}").ok()
+    (row,) = Path("results/folds").iterdir()
+    assert json.loads(row.read_text())["test_nll"] == pytest.approx(published, abs=0.06)

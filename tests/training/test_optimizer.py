@@ -61,3 +61,14 @@ def test_nades_weight_decay_reaches_only_its_input_weights():
     optimizer = optimizer_for(model, "optimizer=sgd optimizer.weight_decay=2")
     optimizer.step(0 * model.loss(all_rows(4), 0), optimizer.constants(0))
     torch.testing.assert_close(dict(model.state_dict()), wanted)
+
+
+@pytest.mark.parametrize("clip", [0.01, 1000.0])
+def test_clipping_shortens_only_a_gradient_that_is_too_long(clip):
+    ours, theirs = (scrambled("nade hidden=[5]", Domain(4, True)) for _ in range(2))
+    optimizer = optimizer_for(ours, f"optimizer=sgd optimizer.lr=1 optimizer.clip={clip}")
+    optimizer.step(ours.loss(all_rows(4), 0), optimizer.constants(0))
+    theirs.loss(all_rows(4), 0).backward()
+    torch.nn.utils.clip_grad_norm_(theirs.parameters(), clip)
+    torch.optim.SGD(theirs.parameters(), lr=1).step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
