@@ -11,6 +11,7 @@ defaults:
 recipe: paper  # tuned, for dataset=file
 preset: true  # false: the recipe alone, without the setting that was chosen for the cell
 seed: 0
+trials: 0  # to choose optimizer.l1 and model.ordering on validation, unless they are typed
 
 trainer:
   batch_size: 100
@@ -18,6 +19,7 @@ trainer:
   max_epochs: null
   patience: 30  # epochs without a better validation loss
   average: null  # the decay, per update, of a moving average of the weights, which is what is kept
+  members: null  # train this many models one by one, and mix them
   refit: false  # train again with the validation rows too, as far as the best epoch's training loss
 
 # The rest is no part of a run's identity.

@@ -9,3 +9,6 @@ valid_masks: 300  # these two apply to unlimited masks
 test_masks: 1000
 distribution: null  # for real values: mog
 components: 10
+centred: false
+even_degrees: false
+dropout: 0.0

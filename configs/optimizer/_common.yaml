@@ -2,4 +2,5 @@
 schedule: constant
 decrease: 0.0
 weight_decay: 0.0
+l1: 0.0  # the penalty on the weights, beside the loss summed over the training rows
 clip: null  # the greatest length of the whole gradient

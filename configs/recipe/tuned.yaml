@@ -16,15 +16,21 @@ rnade_sas: *adam
 
 rnade_mol: *adam
 
-made: &fixed_order
+nade: &fixed_order
   <<: *adam
   model.distribution: logistic
+
+made:
+  <<: *fixed_order
+  model.centred: true
+  model.even_degrees: true
+  optimizer.lr: 0.005
+  optimizer.l1: 2.0
+  trainer.patience: 5
 
 made_sampling:
   <<: *fixed_order
   model.masks: 16
-
-nade: *fixed_order
 
 rnade: *fixed_order
 

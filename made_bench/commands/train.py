@@ -13,8 +13,9 @@ from made_bench.config.overrides import Overrides
 from made_bench.errors import UserError, describe
 from made_bench.runs.jobs import Job, Planner
 from made_bench.runs.launchers import parse_words
-from made_bench.runs.runner import Outcome, run
+from made_bench.runs.runner import Outcome
 from made_bench.runs.sweep import Failure, launch
+from made_bench.runs.tuning import run
 
 
 def main(arguments: Namespace) -> None:

@@ -13,6 +13,7 @@ from typing import Any, get_type_hints
 from made_bench.config.schema import ModelConfig, check
 from made_bench.errors import UserError
 from made_bench.models.base import Domain, Model
+from made_bench.models.committee import Committee
 
 
 def allow_imports_from(config_dir: Path | None) -> None:
@@ -74,9 +75,10 @@ def source_digest(model: ModelConfig) -> str | None:
     return hashlib.sha256(sources.encode()).hexdigest() if outside else None
 
 
-def build_model(model: ModelConfig, domain: Domain) -> Model:
+def build_model(model: ModelConfig, domain: Domain, members: int | None = None) -> Model:
+    build = partial(model_class(model.target), domain, **model.arguments)
     try:
-        return model_class(model.target)(domain, **model.arguments)
+        return Committee([build() for _ in range(members)]) if members else build()
     except RuntimeError as error:
         if "allocate" not in str(error):
             raise

@@ -28,7 +28,10 @@ PatchCounts = Annotated[
 ]
 
 # These are no part of a run's identity while they are off.
-OPTIONAL = ("optimizer.clip", "trainer.average", "trainer.refit")
+OPTIONAL = (
+    *("model.centred", "model.even_degrees", "model.dropout", "optimizer.clip", "optimizer.l1"),
+    *("trainer.average", "trainer.members", "trainer.refit"),
+)
 
 
 def _text_encoding(name: str) -> str:
@@ -46,6 +49,7 @@ class OptimizerConfig:
     schedule: Literal["constant", "inverse", "linear"]
     decrease: NonNegative
     weight_decay: NonNegative
+    l1: NonNegative
     clip: Positive | None
 
 
@@ -89,6 +93,7 @@ class TrainerConfig:
     max_epochs: PositiveInt | None
     patience: PositiveInt | None
     average: Fraction | None
+    members: Annotated[int, Field(ge=1, le=1000)] | None
     refit: bool
 
 
@@ -172,6 +177,7 @@ class Switches:
     recipe: str
     preset: bool
     seed: Seed
+    trials: NonNegativeInt
 
 
 def keys_of(*kinds: Any) -> list[str]:

@@ -17,7 +17,7 @@ from made_bench.inference.sampling import sample_frames
 from made_bench.inference.scoring import Scorer
 from made_bench.runs.folder import Row
 from made_bench.runs.jobs import FILE_DEFAULTS, Planner
-from made_bench.runs.runner import run
+from made_bench.runs.tuning import run
 from made_bench.tabular.loading import load_tables
 from made_bench.tabular.sources import Source, in_memory
 

@@ -21,6 +21,7 @@ from made_bench.kernels.simd import WIDTH, Vector, absolute, if_less, read, writ
 Values = Any  # a tensor or a vector
 Step = tuple[Values, Values, Values]
 Constants = tuple[Any, ...]  # numbers, or in a CUDA graph, tensors of one number
+Decay = tuple[float, float]  # the weights of the L2 and L1 penalties
 
 # Running values that decay below this become zero, because denormals are slow to compute with.
 NEGLIGIBLE = 1e-30
@@ -73,8 +74,8 @@ ADADELTA, ADAM = Rule(_adadelta, slots=2), Rule(_adam, slots=2)
 Updater = Callable[[Tensor, Constants], None]  # takes a gradient and the step's constants
 
 
-def updater(rule: Rule, weight: Tensor, state: Tensor, decay: float) -> Updater:
-    """What steps `weight` and its `state`, (slots, weights), in place; `decay` is L2 decay."""
+def updater(rule: Rule, weight: Tensor, state: Tensor, decay: Decay) -> Updater:
+    """What steps `weight` and its `state`, (slots, weights), in place."""
     if not (has_kernel(weight) and weight.is_contiguous()):
         return partial(update_expression, rule, weight, state, decay)
     run, w, running = _compiled(rule), array(weight).reshape(1, -1), array(state)
@@ -86,9 +87,11 @@ def updater(rule: Rule, weight: Tensor, state: Tensor, decay: float) -> Updater:
 
 @torch.no_grad()
 def update_expression(
-    rule: Rule, weight: Tensor, state: Tensor, decay: float, gradient: Tensor, constants: Constants
+    rule: Rule, weight: Tensor, state: Tensor, decay: Decay, gradient: Tensor, constants: Constants
 ) -> None:
-    gradient = gradient.add(weight, alpha=decay) if decay else gradient
+    l2, l1 = decay
+    gradient = gradient.add(weight, alpha=l2) if l2 else gradient
+    gradient = gradient.add(weight.sign(), alpha=l1) if l1 else gradient
     step, *running = rule.formula(gradient.reshape(-1), state[0], state[-1], constants)
     weight -= step.view(weight.shape)
     torch.stack(running[: rule.slots], out=state)
@@ -104,13 +107,16 @@ def _compiled(rule: Rule) -> Callable[..., None]:
     formula, last = rule.formula, rule.slots - 1
 
     def run(
-        w: Floats, g: Floats, state: Floats, constants: Constants, decay: float, workers: int
+        w: Floats, g: Floats, state: Floats, constants: Constants, decay: Decay, workers: int
     ) -> None:
+        l2, l1 = decay
         part = (w.size // (workers * WIDTH) + 1) * WIDTH
         for worker in prange(workers):
             for i in range(worker * part, min((worker + 1) * part, w.size), WIDTH):
                 weight = read(w, 0, i)
-                gradient = read(g, 0, i) + decay * weight
+                gradient = read(g, 0, i) + l2 * weight
+                if l1:
+                    gradient += if_less(weight, 0.0, -l1, if_less(0.0, weight, l1, 0.0))
                 step, first, second = formula(
                     gradient, read(state, 0, i), read(state, last, i), constants
                 )

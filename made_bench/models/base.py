@@ -128,6 +128,10 @@ class Model(nn.Module, ABC):
     def initialise(self, rows: Tensor) -> None:
         """Set the starting values that depend on the training rows."""
 
+    def trained_apart(self) -> list[Model]:
+        """The models that make up this one, and that each have a training of their own."""
+        return [self]
+
     def begin_stage(self, stage: int) -> None:
         """Prepare a stage of pretraining or, at `len(self.pretraining)`, the full run."""
 
@@ -154,7 +158,7 @@ class Model(nn.Module, ABC):
 
 
 class Ensemble(Model):
-    """A uniform mixture of members that share their weights: masks, or orderings.
+    """A uniform mixture of members: masks or orderings that share their weights, or whole models.
 
     p(x) = (1 / K) sum_k p_k(x)
 
@@ -184,26 +188,27 @@ class Ensemble(Model):
         return self._random
 
     @abstractmethod
-    def member_conditionals(self, x: Tensor, member: int) -> tuple[Tensor, Tensor]:
-        """The log-probability at each position, (B, D), and the dimension at each position."""
+    def member_log_prob(self, x: Tensor, member: int) -> Tensor: ...
+
+    @abstractmethod
+    def member_log_prob_by_cell(self, x: Tensor, member: int) -> tuple[Tensor, Tensor | None]: ...
 
     @abstractmethod
     def member_sample(self, n: int, member: int, generator: torch.Generator) -> Tensor: ...
-
-    def member_log_prob(self, x: Tensor, member: int) -> Tensor:
-        return self.member_conditionals(x, member)[0].sum(1)
 
     def log_prob(self, x: Tensor, members: int | None = None) -> Tensor:
         return mix([self.member_log_prob(x, member) for member in range(members or self.members)])
 
     def log_prob_by_cell(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
         """A cell's figure is the mean over the members."""
-        log_probs, cells = [], torch.zeros_like(x)
+        log_probs, mean = [], torch.zeros_like(x)
         for member in range(self.members):
-            conditionals, ordering = self.member_conditionals(x, member)
-            log_probs.append(conditionals.sum(1))
-            cells.add_(conditionals.index_select(1, ordering.argsort()), alpha=1 / self.members)
-        return mix(log_probs), cells
+            log_prob, cells = self.member_log_prob_by_cell(x, member)
+            if cells is None:
+                return self.log_prob(x), None
+            log_probs.append(log_prob)
+            mean.add_(cells, alpha=1 / self.members)
+        return mix(log_probs), mean
 
     @torch.no_grad()
     def sample(self, n: int, generator: torch.Generator) -> Tensor:

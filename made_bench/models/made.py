@@ -2,14 +2,14 @@
 
 from functools import partial
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import torch
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from made_bench.errors import UserError
-from made_bench.kernels.device import on_device, take
+from made_bench.kernels.device import take
 from made_bench.models.base import Domain, Ensemble
 from made_bench.models.conditionals import RealDistribution, conditionals_for, places
 from made_bench.models.layers import Activation, Layer, orthogonal
@@ -25,9 +25,14 @@ class MADE(Ensemble):
 
     Training cycles through a list of `masks`, and scoring mixes them. With `unlimited` masks each
     update draws a new one, early stopping mixes `valid_masks` and scoring mixes `test_masks`.
+
+    The last arguments go beyond the paper, and are off unless given. With `centred`, inputs lose
+    their training means and the model starts as the independent one.
     """
 
     scoring_settings = ("test_masks",)
+
+    centre: Tensor | None  # (1, inputs)
 
     def __init__(
         self,
@@ -43,17 +48,21 @@ class MADE(Ensemble):
         test_masks: PositiveInt,
         distribution: RealDistribution | None,
         components: PositiveInt,
+        centred: bool = False,
+        even_degrees: bool = False,
+        dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0,
     ) -> None:
         super().__init__(domain, members=test_masks if masks == "unlimited" else masks)
         self.masks, self.period = masks, None if masks == "unlimited" else masks
         self.valid_masks = valid_masks if masks == "unlimited" else masks
-        self.shuffle = ordering == "random"
+        self.shuffle, self.even_degrees, self.dropout = ordering == "random", even_degrees, dropout
         self.conditionals = conditionals_for(
             domain, distribution, components, scale_mean_gradient=False
         )
         self.log_scale = self.conditionals.log_scale
         inputs, outputs = self.conditionals.inputs, self.conditionals.outputs
         self.widths = [inputs, *hidden]
+        self.register_buffer("centre", torch.zeros(1, inputs) if centred else None)
         if (direct or not hidden) and inputs * outputs > MAX_DIRECT_WEIGHTS:
             raise UserError(
                 f"direct connections would need {inputs * outputs:,} weights: "
@@ -80,6 +89,7 @@ class MADE(Ensemble):
             self.conditionals,
             self.widths[1:],
             shuffle=self.shuffle,
+            even=self.even_degrees,
             stored_sorted=self.masks == 1,
         )
 
@@ -89,27 +99,37 @@ class MADE(Ensemble):
         mask: Mask = self.member_cache[member]
         return mask
 
-    def outputs(self, x: Tensor, mask: Mask) -> Tensor:
+    def _centre(self, mask: Mask) -> Tensor | None:
+        return None if self.centre is None else take(self.centre, mask.inputs)
+
+    def outputs(self, x: Tensor, mask: Mask, dropout: float = 0.0) -> Tensor:
         """The conditionals' parameters. Both they and `x` are in the mask's ordering."""
         y = x = mask.conditionals.features(x)
+        if (centre := self._centre(mask)) is not None:
+            y = x = x - centre
         for layer, connections in zip(self.layers, mask.layers, strict=True):
             y = layer.forward(y, connections)
+            if dropout and layer.activation:
+                y = y * torch.rand_like(y).ge_(dropout).div_(1 - dropout)
         if self.direct:
             y = y + self.direct.forward(x, mask.direct)
         return y
 
-    def _conditional_log_probs(self, x: Tensor, mask: Mask) -> Tensor:
+    def _conditional_log_probs(self, x: Tensor, mask: Mask, dropout: float = 0.0) -> Tensor:
         x = take(x, mask.ordering)
-        return mask.conditionals.log_prob(self.outputs(x, mask), x)
+        return mask.conditionals.log_prob(self.outputs(x, mask, dropout), x)
 
-    def member_conditionals(self, x: Tensor, member: int) -> tuple[Tensor, Tensor]:
-        mask = self.mask(member)
-        return self._conditional_log_probs(x, mask), on_device(mask.ordering, x)
+    def member_log_prob(self, x: Tensor, member: int) -> Tensor:
+        return self._conditional_log_probs(x, self.mask(member)).sum(1)
+
+    def member_log_prob_by_cell(self, x: Tensor, member: int) -> tuple[Tensor, Tensor | None]:
+        cells = self._conditional_log_probs(x, mask := self.mask(member))
+        return cells.sum(1), take(cells, mask.ordering.argsort())
 
     def loss(self, x: Tensor, step: int) -> Tensor:
         unlimited = self.masks == "unlimited"
         mask = self.draw(UPDATE, step) if unlimited else self.mask(step % self.members)
-        return self._conditional_log_probs(x, mask).sum() / -len(x)
+        return self._conditional_log_probs(x, mask, self.dropout).sum() / -len(x)
 
     def validation_loss(self, rows: Tensor) -> float:
         return -self.score(rows, partial(self.log_prob, members=self.valid_masks)).mean().item()
@@ -121,13 +141,18 @@ class MADE(Ensemble):
         FVSBN starts as the independent model: its loss is convex, and random weights are only
         noise that early stopping would leave in.
         """
-        output, visible = self.layers[-1], len(self.layers) == 1
-        if visible:
-            output.weight.zero_()
-        if output.bias is not None and (visible or not self.domain.binary):
+        output, independent = self.layers[-1], len(self.layers) == 1 or self.centre is not None
+        if self.centre is not None:
+            sums = (self.conditionals.features(x.to(self.like)).sum(0) for x in rows.split(4096))
+            self.centre.copy_(sum(sums, self.centre.new_zeros(())) / len(rows))
+        for layer in (output, self.direct):
+            if layer and independent:
+                layer.weight.zero_()
+        if output.bias is not None and (independent or not self.domain.binary):
             start = self.conditionals.initial_outputs(rows)
             by_position = places(self.conditionals.output_sizes, self.mask(0).ordering)
             output.bias.copy_(start[by_position] if self.masks == 1 else start)
 
     def member_sample(self, n: int, member: int, generator: torch.Generator) -> Tensor:
-        return sample_in_one_pass(self.layers, self.direct, self.mask(member), n, generator)
+        mask = self.mask(member)
+        return sample_in_one_pass(self.layers, self.direct, mask, self._centre(mask), n, generator)

@@ -17,6 +17,7 @@ def sample_in_one_pass(
     layers: list[Layer],
     direct: Layer | None,
     mask: Mask,
+    centre: Tensor | None,
     n: int,
     generator: torch.Generator,
 ) -> Tensor:
@@ -30,6 +31,7 @@ def sample_in_one_pass(
         for i, layer in enumerate(layers)
     )
     shortcut = _Incremental(direct, mask.direct, units[0], ready[0], ready[-1]) if direct else None
+    units[0].copy_(units[0].new_zeros(()) if centre is None else -centre.T)
     features, columns = units[0].T.split(conditionals.input_sizes.tolist(), dim=1), []
     for d, distribution in enumerate(conditionals.each):
         for layer, above in zip(hidden, units[1:], strict=True):
@@ -37,7 +39,7 @@ def sample_in_one_pass(
                 above[new] = layer(d)
         outputs = output(d) + shortcut(d) if shortcut else output(d)  # (P, n)
         columns.append(distribution.sample(outputs.T, generator))
-        features[d].copy_(distribution.features(columns[d][:, None]))
+        features[d].add_(distribution.features(columns[d][:, None]))
     return torch.stack([columns[position] for position in mask.ordering.argsort()]).T
 
 

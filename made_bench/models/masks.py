@@ -18,6 +18,7 @@ class Mask:
     """One ordering and one choice of hidden degrees, with every layer sorted by degree."""
 
     ordering: Indices  # the dimension at each position
+    inputs: Indices  # the feature at each input
     conditionals: Conditionals  # by position
     degrees: list[Indices]  # of the inputs, then of each hidden layer
     layers: list[Connections]  # into each hidden layer, then into the outputs
@@ -30,9 +31,11 @@ def draw_mask(
     hidden: list[int],
     *,
     shuffle: bool,
+    even: bool,
     stored_sorted: bool,
 ) -> Mask:
-    """Hidden degrees are uniform from the least degree in the layer below to D - 1.
+    """Hidden degrees are uniform from the least degree in the layer below to D - 1: drawn, or
+    `even`ly spread.
 
     A model with a single mask can keep its weights in sorted order (`stored_sorted`).
     """
@@ -41,7 +44,11 @@ def draw_mask(
     ordering = random.permutation(dims) if shuffle else np.arange(dims)
     degrees, stored = [np.arange(1, dims + 1).repeat(inputs[ordering])], [places(inputs, ordering)]
     for width in hidden:
-        drawn = random.randint(degrees[-1][0], max(dims, 2), width, dtype=np.int64)
+        low, high = degrees[-1][0], max(dims, 2)
+        if even:
+            drawn = random.permutation(low + np.arange(width) * (high - low) // width)
+        else:
+            drawn = random.randint(low, high, width, dtype=np.int64)
         # Stable, to give one answer on every machine; a short type gets NumPy's radix sort.
         stored.append(drawn.astype(np.min_scalar_type(dims)).argsort(kind="stable"))
         degrees.append(drawn[stored[-1]])
@@ -54,4 +61,11 @@ def draw_mask(
         return Connections(first, None if stored_sorted else (stored[below], stored[above]))
 
     layers = [connect(layer, layer + 1) for layer in range(len(degrees))]
-    return Mask(ordering, conditionals.reordered(ordering), degrees, layers, direct=connect(0, -1))
+    return Mask(
+        ordering,
+        stored[0],
+        conditionals.reordered(ordering),
+        degrees,
+        layers,
+        direct=connect(0, -1),
+    )

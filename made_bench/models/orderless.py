@@ -8,7 +8,7 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor
 
-from made_bench.kernels.device import on_device, take
+from made_bench.kernels.device import take
 from made_bench.kernels.jit import Indices
 from made_bench.models.base import Domain, Ensemble, mix
 from made_bench.models.conditionals import Conditionals
@@ -113,9 +113,12 @@ class Orderless(Ensemble):
         """The dimension at each position."""
         return self.random_state(ORDERING, member).permutation(self.domain.dims)
 
-    def member_conditionals(self, x: Tensor, member: int) -> tuple[Tensor, Tensor]:
-        ordering = self.ordering(member)
-        return self.ordered_conditionals(x, ordering), on_device(ordering, x)
+    def member_log_prob(self, x: Tensor, member: int) -> Tensor:
+        return self.ordered_conditionals(x, self.ordering(member)).sum(1)
+
+    def member_log_prob_by_cell(self, x: Tensor, member: int) -> tuple[Tensor, Tensor | None]:
+        cells = self.ordered_conditionals(x, ordering := self.ordering(member))
+        return cells.sum(1), take(cells, ordering.argsort())
 
     def ordered_conditionals(self, x: Tensor, ordering: Indices) -> Tensor:
         """The exact log-probability at each position of any one ordering; 0 for a missing cell."""

@@ -48,12 +48,15 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.config = path / "config.yaml"
-        self.checkpoint = path / "checkpoint.pt"  # only while training is unfinished
         self.curve = path / "curve.csv"
         self.weights = path / "weights.safetensors"
         self.encoding = path / "encoding.json"
         self.held_out = path / "held_out.npz"
         self.result = path / "result.json"
+
+    def checkpoint(self, member: int) -> Path:
+        """It is there only while training is unfinished."""
+        return self.path / f"checkpoint{member or ''}.pt"
 
     def test_scores(self, scoring: dict[str, Any]) -> Path:
         """The file of each test row's log-probability."""

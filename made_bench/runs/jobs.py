@@ -23,6 +23,8 @@ from made_bench.files import is_writable
 # Raise this when a change makes the same settings train to other weights, rounding aside.
 NUMERICS = 1
 
+L1, ORDERING = TUNED_KEYS = "optimizer.l1", "model.ordering"
+
 FILE_DEFAULTS = {"model": "deep_nade", "recipe": "tuned"}
 
 Loader = Callable[[DatasetConfig, Environment], Data]
@@ -37,6 +39,8 @@ class Job:
     local_command: str  # that finds it here
     changes: Overrides  # where training differs from the recipe and the cell's preset
     score_test: bool
+    trials: int
+    open_keys: list[str]  # whose values the trials choose
 
     @property
     def label(self) -> str:
@@ -101,7 +105,11 @@ class Planner:
             names = {"recipe": switches.recipe, "model": typed["model"], "dataset": dataset.name}
             return names | cell_overrides(**names, binary=binary, preset=preset)
 
-        settings = self._settings(layer(cell(switches.preset), typed), dataset)
+        overrides = layer(cell(switches.preset), typed)
+        settings, trials = (
+            self._settings(overrides, dataset),
+            overrides.get("trials", switches.trials),
+        )
         actual = training_values(settings)
         try:
             default = training_values(self._settings(cell(preset=True), dataset))
@@ -110,7 +118,17 @@ class Planner:
         changes = {key: value for key, value in actual.items() if default.get(key, ()) != value}
         portable = {key: value for key, value in typed.items() if not hasattr(environment, key)}
         commands = to_command(portable), to_command(typed, self.config_dir)
-        return Job(settings, environment, self.config_dir, *commands, changes, self.score_test)
+        open_keys = [key for key in TUNED_KEYS if trials and key in actual and key not in typed]
+        return Job(
+            settings,
+            environment,
+            self.config_dir,
+            *commands,
+            changes,
+            self.score_test,
+            trials,
+            open_keys,
+        )
 
     def _settings(self, overrides: Overrides, dataset: DatasetConfig) -> Settings:
         config = compose(overrides, self.config_dir)

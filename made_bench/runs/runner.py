@@ -19,6 +19,7 @@ from made_bench.runs.folder import Row, RunFolder, scores_of
 from made_bench.runs.machine import choose_device, isolated, provenance, tensor_cores
 from made_bench.runs.weights import domain_of, load_weights, open_model, save_weights
 from made_bench.training.checkpoint import Checkpoint
+from made_bench.training.curve import Epoch
 from made_bench.training.loop import seed_torch, train
 
 HELD_OUT_ROWS = 500  # of each of the validation and test splits, kept with the run
@@ -40,12 +41,13 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
     with isolated(device, environment.threads):
         seed_torch(settings.seed)
         domain = domain_of(data.encoding, data.incomplete_rows)
-        model = build_model(settings.model, domain).to(device)
+        model = build_model(settings.model, domain, settings.trainer.members).to(device)
         with folder.locked():
             if not folder.weights.exists() or (environment.rerun and folder.result.exists()):
                 with tensor_cores():
                     _train(job, model, data, folder, first, bar)
-            folder.checkpoint.unlink(missing_ok=True)
+            for member in range(len(model.trained_apart())):
+                folder.checkpoint(member).unlink(missing_ok=True)
 
             stored = _stored_result(folder)
             score = _stored_score(stored, scoring, needs_test=job.score_test)
@@ -76,7 +78,7 @@ def _train(
     job: jobs.Job, model: Model, data: Data, folder: RunFolder, first: Outcome | None, bar: bool
 ) -> None:
     """After a `first` run, train on all rows but the test's until they fit as well as in that."""
-    settings, target = job.settings, -math.inf
+    settings = job.settings
     source = source_digest(settings.model)
     folder.write_config(asdict(settings) | {"model_source": source, "data_hash": data.digest})
     folder.write_encoding(data.encoding)
@@ -84,26 +86,32 @@ def _train(
     unseen = [data.test] if first else [data.valid, data.test]
     folder.write_held_out(np.concatenate([x[shuffled(len(x))[:HELD_OUT_ROWS]] for x in unseen]))
     rows, valid = (torch.from_numpy(x).to(model.like.device) for x in (data.train, data.valid))
+    members = model.trained_apart()
+    targets = [-math.inf] * len(members)
     if first:
-        earlier = open_model(settings.model, RunFolder(first.folder), model.domain)
+        earlier = open_model(settings.model, RunFolder(first.folder), model.domain).to(rows.device)
         watched = rows[:: math.ceil(len(rows) / WATCHED_ROWS)]
-        target = earlier.to(rows.device).validation_loss(watched)
+        targets = [member.validation_loss(watched) for member in earlier.trained_apart()]
         rows, valid = torch.cat([rows, valid]), watched
-    model.initialise(rows)
-    curve = train(
-        model,
-        rows,
-        valid,
-        trainer=settings.trainer,
-        rule=settings.optimizer,
-        seed=settings.seed,
-        checkpoint=Checkpoint(folder.checkpoint, job.environment.checkpoint_seconds),
-        label=f"{job.label}, refit" if first else job.label,
-        bar=bar,
-        offset=-float(np.mean(data.log_factors(data.valid))),
-        fresh_rows=data.fresh_rows,
-        target=target,
-    )
+    curve: list[Epoch] = []
+    for number, member in enumerate(members):
+        title = [job.label, "refit" * bool(first), f"member {number + 1}" * (len(members) > 1)]
+        member.initialise(rows)
+        epochs = train(
+            member,
+            rows,
+            valid,
+            trainer=settings.trainer,
+            rule=settings.optimizer,
+            seed=settings.seed + (number << 32),
+            checkpoint=Checkpoint(folder.checkpoint(number), job.environment.checkpoint_seconds),
+            label=", ".join(filter(None, title)),
+            bar=bar,
+            offset=-float(np.mean(data.log_factors(data.valid))),
+            fresh_rows=data.fresh_rows,
+            target=targets[number],
+        )
+        curve += [epoch._replace(stage=epoch.stage + number) for epoch in epochs]
     # A repeated run keeps its scores until now. The weights mark training as done, so come last.
     for outdated in (folder.weights, folder.result, *folder.path.glob("test_log_prob*.npy")):
         outdated.unlink(missing_ok=True)

@@ -12,7 +12,8 @@ from made_bench.data.loading import load_data
 from made_bench.errors import Diverged, UserError, describe
 from made_bench.runs.jobs import Job, Loader
 from made_bench.runs.launchers import launch_tasks, launcher_name, threads_per_task
-from made_bench.runs.runner import Outcome, run
+from made_bench.runs.runner import Outcome
+from made_bench.runs.tuning import run
 
 
 class Failure(NamedTuple):

@@ -45,7 +45,8 @@ def domain_of(encoding: Encoding, incomplete_rows: int = 0) -> Domain:
 
 def open_model(settings: ModelConfig, folder: RunFolder, domain: Domain | None = None) -> Model:
     with isolated(torch.device("cpu")):
-        model = models.build_model(settings, domain or domain_of(folder.read_encoding()))
+        members = folder.read_config()["trainer"].get("members")
+        model = models.build_model(settings, domain or domain_of(folder.read_encoding()), members)
     load_weights(model, folder)
     return model
 

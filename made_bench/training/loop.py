@@ -56,7 +56,9 @@ def train(
         seed_torch(seed, stage, 0)
         model.begin_stage(stage)
         optimizer = (
-            Optimizer(model, rule, stages[stage], updates, trainer.average) if rule else None
+            Optimizer(model, rule, stages[stage], updates, trainer.average, len(rows))
+            if rule
+            else None
         )
         train_epoch: Callable[[int], float] = partial(_fit, model, rows)
         if optimizer:

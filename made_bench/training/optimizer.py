@@ -23,6 +23,7 @@ class Optimizer:
         epochs: int | None,
         updates: int,
         average: float | None = None,
+        rows: int = 1,
     ) -> None:
         self.config, self.epochs, self.updates_per_epoch = config, epochs, updates
         self.parameters = [p for p in model.parameters() if p.requires_grad]
@@ -31,8 +32,13 @@ class Optimizer:
         decayed = {id(p) for p in model.decayed_parameters()}
         rule = self._rule(0)[0]
         self.state = [p.new_zeros(rule.slots, p.numel()) for p in self.parameters]
+
+        def decay(p: Tensor) -> update.Decay:
+            matrix = p.ndim > 1 and p.numel() > max(p.shape)
+            return config.weight_decay * (id(p) in decayed), config.l1 / rows * matrix
+
         self.updaters = [
-            update.updater(rule, p, state, config.weight_decay * (id(p) in decayed))
+            update.updater(rule, p, state, decay(p))
             for p, state in zip(self.parameters, self.state, strict=True)
         ]
         self.decay = average or 0.0

@@ -21,6 +21,7 @@ NETWORKS = [
     "made hidden=[9,7] activation=softplus conditioning=true masks=3",
     "made hidden=[2] activation=tanh direct=false ordering=natural",
     "made_sampling hidden=[9] test_masks=5",
+    "made hidden=[9,7] centred=true even_degrees=true dropout=0.5 masks=2",
     "fvsbn",
     "nade hidden=[9]",
     "nade hidden=[9] activation=relu ordering=natural",
@@ -122,7 +123,7 @@ def test_the_fast_path_gives_the_scores_of_the_exact_one(words, binary, monkeypa
 def test_an_update_never_reads_a_value_from_the_device(words, binary):
     """Tensors on the meta device have no values, so a step that waited for one would raise."""
     model = builder(words)(Domain(6, binary, image=(2, 3))).to("meta")
-    rule = AdadeltaConfig("adadelta", 1.0, "constant", 0.0, 0.1, 1.0, 0.95, 1e-7)
+    rule = AdadeltaConfig("adadelta", 1.0, "constant", 0.0, 0.1, 0.1, 1.0, 0.95, 1e-7)
     written = set()
 
     class Writes(TorchDispatchMode):
