@@ -21,6 +21,7 @@ import yaml
 
 from made_bench.config import overrides
 from made_bench.config.catalogue import CONFIGS
+from made_bench.config.schema import differences
 from made_bench.files import write_atomically
 from made_bench.report.cells import fill, group_seeds
 from made_bench.report.published import paper_tables
@@ -28,7 +29,12 @@ from made_bench.report.rows import Curve, curve_of, scores_in
 from made_bench.runs.folder import Row, RunFolder
 from made_bench.runs.jobs import Planner, training_values
 
-TRIALS = {"binary_uci": Path("results/trials.csv"), "images": Path("results/image_trials.csv")}
+TRIALS = {
+    "binary_uci": Path("results/trials.csv"),
+    "images": Path("results/image_trials.csv"),
+    "tuned": Path("results/tuned_trials.csv"),
+}
+PRESETS = {"paper": "binary_uci", "tuned": "tuned"}  # the section whose trials choose a recipe's
 SECTIONS, ROWS = [*TRIALS, "real_uci", "patches"], Path("results/rows")
 TRIAL_KEYS = ("model", "dataset", "settings", "seed")
 CURVE_POINTS = 30
@@ -46,8 +52,10 @@ def _runs(results: Path, sections: list[str] = SECTIONS) -> Iterator[tuple[Row, 
 
 
 @cache
-def _recipe(model: str, dataset: str) -> overrides.Overrides:
-    job = Planner(None).plan({"model": model, "dataset": dataset, "preset": False})
+def _recipe(recipe: str, model: str, dataset: str) -> overrides.Overrides:
+    job = Planner(None).plan(
+        {"model": model, "dataset": dataset, "recipe": recipe, "preset": False}
+    )
     return training_values(job.settings)
 
 
@@ -79,10 +87,10 @@ def winners(trials: list[Row]) -> dict[str, dict[str, overrides.Overrides]]:
 
 
 def _record_trials(results: Path, section: str) -> None:
-    trials = read_trials(section)
-    for run in (run for run, _ in _runs(results, [section]) if run["recipe"] == "paper"):
-        recipe = _recipe(run["model"], run["dataset"])
-        words = overrides.as_words({k: v for k, v in run["settings"].items() if recipe.get(k) != v})
+    trials, recipe = read_trials(section), "tuned" if section == "tuned" else "paper"
+    for run in (run for run, _ in _runs(results, [section]) if run["recipe"] == recipe):
+        usual = _recipe(recipe, run["model"], run["dataset"])
+        words = overrides.as_words(differences(run["settings"], usual))
         figures = {"valid_nll": f"{run['valid_nll']:.5f}", "commit": (run["commit"] or "")[:10]}
         trials.append(run | figures | {"settings": words})
     latest = {tuple(str(trial[key]) for key in TRIAL_KEYS): trial for trial in trials}
@@ -98,10 +106,11 @@ def publish_trials(results: Path) -> None:
     """On images one model has several rows, so those choices are written into the recipe."""
     for section in TRIALS:
         _record_trials(results, section)
-    for model, presets in winners(read_trials()).items():
-        header = f"# Chosen on validation from {TRIALS['binary_uci']} by scripts/publish.py.\n"
-        text = yaml.safe_dump(presets, default_flow_style=None, width=100)
-        write_atomically(CONFIGS / "preset" / "paper" / f"{model}.yaml", header + text)
+    for recipe, section in PRESETS.items():
+        header = f"# Chosen on validation from {TRIALS[section]} by scripts/publish.py.\n"
+        for model, presets in winners(read_trials(section)).items():
+            text = yaml.safe_dump(presets, default_flow_style=None, width=100)
+            write_atomically(CONFIGS / "preset" / recipe / f"{model}.yaml", header + text)
 
 
 def _thinned(curve: Curve) -> Curve:

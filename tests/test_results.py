@@ -31,11 +31,12 @@ def test_the_committed_rows_alone_rebuild_the_committed_tables(cli):
 
 
 @pytest.mark.usefixtures("in_checkout")
-def test_presets_are_the_winners_of_the_committed_trials():
+@pytest.mark.parametrize(("recipe", "section"), publish.PRESETS.items())
+def test_presets_are_the_winners_of_the_committed_trials(recipe, section):
     presets = {
-        path.stem: yaml.safe_load(path.read_text()) for path in CONFIGS.glob("preset/paper/*")
+        path.stem: yaml.safe_load(path.read_text()) for path in CONFIGS.glob(f"preset/{recipe}/*")
     }
-    assert presets == publish.winners(publish.read_trials())
+    assert presets == publish.winners(publish.read_trials(section))
 
 
 def test_winners_are_chosen_on_the_mean_over_seeds():

@@ -40,7 +40,8 @@ def cell_overrides(
         overrides = cell_overrides(book["extends"], model, dataset, binary=binary, preset=preset)
     entry = book.get(model, {})
     always = {key: value for key, value in entry.items() if not isinstance(value, dict)}
-    chosen = _read(f"preset/{recipe}/{model}").get(dataset, {}) if preset else {}
+    presets = _read(f"preset/{recipe}/{model}") if preset else {}
+    chosen = presets[dataset] | {"trials": 0} if dataset in presets else {}
     for above in (always, {} if binary else entry.get("real", {}), entry.get(dataset, {}), chosen):
         overrides = layer(overrides, above)
     return overrides

@@ -27,11 +27,24 @@ PatchCounts = Annotated[
     list[Annotated[int, Field(ge=2, le=10**7)]], Field(min_length=3, max_length=3)
 ]
 
-# These are no part of a run's identity while they are off.
-OPTIONAL = (
-    *("model.centred", "model.even_degrees", "model.dropout", "optimizer.clip", "optimizer.l1"),
-    *("trainer.average", "trainer.members", "trainer.refit"),
-)
+# With these values a key is off, and is no part of a run's identity or of its row.
+OFF = {
+    "model.centred": False,
+    "model.even_degrees": False,
+    "model.dropout": 0.0,
+    "optimizer.clip": None,
+    "optimizer.l1": 0.0,
+    "trainer.average": None,
+    "trainer.members": None,
+    "trainer.refit": False,
+}
+
+
+def differences(settings: Mapping[str, Any], usual: Mapping[str, Any]) -> dict[str, Any]:
+    """The values of `settings` that are not those of `usual`. Either may leave out what is off."""
+    keys = [*settings, *(key for key in OFF if key not in settings)]
+    ours, theirs = OFF | dict(settings), OFF | dict(usual)
+    return {key: ours[key] for key in keys if theirs.get(key, ()) != ours[key]}
 
 
 def _text_encoding(name: str) -> str:

@@ -11,7 +11,7 @@ import yaml
 from made_bench.config.catalogue import CONFIGS, choices
 from made_bench.config.overrides import as_words
 from made_bench.config.recipes import default_settings
-from made_bench.config.schema import OPTIONAL
+from made_bench.config.schema import differences
 from made_bench.report.published import Table, TableRow
 from made_bench.report.rows import Score
 
@@ -100,20 +100,14 @@ def _choose(groups: Iterable[Group]) -> Group | None:
 _default_settings = cache(default_settings)
 
 
-def _is_the_papers(run: Score, row: TableRow, table: Table) -> bool:
+def _fits(run: Score, row: TableRow, table: Table) -> bool:
     """Held against today's preset, since the run may be from another version."""
-    # On images a paper's schedule can take days on a CPU.
-    recipes = ("paper", "short") if table.section in ("images", "patches") else ("paper",)
-    if run.recipe not in recipes or run.outside_model:
+    if run.recipe not in table.recipes or run.outside_model:
         return False
     if not run.scoring.items() <= row.scoring.items():
         return False
     wanted = _default_settings(run.recipe, run.model, run.dataset) | row.settings
-    fixed = {key: value for key, value in run.settings.items() if key not in table.searched}
-    # A run leaves out the keys that are off.
-    return fixed.items() <= wanted.items() and not any(
-        wanted.get(key) for key in OPTIONAL if key not in fixed
-    )
+    return differences(run.settings, wanted).keys() <= set(table.searched)
 
 
 def fill(table: Table, groups: list[Group]) -> FilledTable:
@@ -136,8 +130,8 @@ def fill(table: Table, groups: list[Group]) -> FilledTable:
             )
             note = f"With {group.changes}." if group and group.changes else None
         else:
-            fitting = [g for g in candidates if _is_the_papers(g.first, row, table)]
-            group = _choose(g for g in fitting if g.first.recipe == "paper") or _choose(fitting)
+            fitting = [g for g in candidates if _fits(g.first, row, table)]
+            group = _choose(g for g in fitting if g.first.recipe != "short") or _choose(fitting)
             note = table.if_empty.get(dataset) if row.model and not group else None
             if group and group.first.recipe == "short":
                 note = "With recipe=short, a cheaper schedule than the paper's."

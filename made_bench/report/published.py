@@ -38,6 +38,7 @@ class Table:
     title: str = ""
     sign: int = 1
     if_empty: dict[str, str] = field(default_factory=dict)
+    recipes: list[str] = field(default_factory=lambda: ["paper"])  # whose runs may fill a cell
     searched: list[str] = field(default_factory=list)
 
     @property
@@ -72,9 +73,17 @@ def published_figure(result: Row) -> str | None:
         if row.model == result["model"]
         and dataset in row.nll
         and row.settings.items() <= result["settings"].items()
+        and ("paper" in table.recipes or result["recipe"] in table.recipes)
         and single == (row.scoring.get("orderings") == "single")
     ]
     if not matches:
         return None
-    table, row = max(matches, key=lambda m: (len(m[1].settings), m[1].scoring == result["scoring"]))
+    table, row = max(
+        matches,
+        key=lambda m: (
+            result["recipe"] in m[0].recipes,
+            len(m[1].settings),
+            m[1].scoring == result["scoring"],
+        ),
+    )
     return f"{row.nll[dataset]:.2f} ({table.source}: {row.label})"

@@ -80,6 +80,7 @@ tables:
     source: MADE Table 6
     title: Negative log-likelihood on binarized MNIST (Germain et al. 2015, Table 6)
     section: images
+    recipes: [paper, short]
     datasets: [mnist]
     rows:
       - label: "RBM (500 h, 25 CD steps)"
@@ -136,6 +137,7 @@ tables:
     source: NADE Table 3
     title: Negative log-likelihood on binarized MNIST (Uria et al. 2016, Table 3)
     section: images
+    recipes: [paper, short]
     datasets: [mnist]
     rows:
       - label: MoBernoullis K=10
@@ -220,6 +222,7 @@ tables:
     source: NADE Table 4
     title: Negative log-likelihood on binarized MNIST; ConvNADE mixes 128 orderings (Uria et al. 2016, Table 4)
     section: images
+    recipes: [paper, short]
     datasets: [mnist]
     rows:
       - label: DRAW (without attention)
@@ -248,6 +251,7 @@ tables:
     source: MADE Figure 2
     title: Negative log-likelihood on binarized MNIST with 500 units; published figures are read from the plot (Germain et al. 2015, Figure 2)
     section: images
+    recipes: [paper, short]
     datasets: [mnist]
     extendable: false
     common: {model.hidden: [500], optimizer.lr: 0.05}
@@ -377,6 +381,7 @@ tables:
     source: NADE Table 7
     title: Log-likelihood on 8 x 8 patches of BSDS300 (Uria et al. 2016, Table 7)
     section: patches
+    recipes: [paper, short]
     sign: -1
     datasets: [bsds300]
     rows:
@@ -458,6 +463,7 @@ tables:
     source: Uria et al. 2014 Table 4
     title: Log-likelihood on 8 x 8 patches of BSDS300, with order-agnostic RNADE (Uria et al. 2014, Table 4)
     section: patches
+    recipes: [paper, short]
     sign: -1
     datasets: [bsds300]
     rows:
@@ -511,6 +517,7 @@ tables:
   - name: mnist_estimates
     title: Stochastic estimates of a single ordering's NLL, which do not compare with ensembles
     section: images
+    recipes: [paper, short]
     datasets: [mnist]
     extendable: false
     rows:
@@ -528,6 +535,7 @@ tables:
   - name: conv_nade_ocr
     title: Exact negative log-likelihood of the small ConvNADE
     section: images
+    recipes: [paper, short]
     datasets: [ocr_letters]
     extendable: false
     rows:
@@ -537,3 +545,23 @@ tables:
       - label: ConvNADE (16 orderings)
         model: conv_nade
         scoring: {orderings: 16}
+
+  - name: tuned
+    source: the best figure that we could confirm in a paper
+    title: Exact negative log-likelihood with recipe=tuned, beside the best figure that we could confirm in any paper
+    section: tuned
+    recipes: [tuned]
+    datasets: [adult, connect4, dna, mushrooms, nips, ocr_letters, web]
+    extendable: false
+    rows:
+      - label: MADE (tuned)
+        model: made
+        nll: [13.12, 11.68, 79.66, 9.40, 271.11, 26.43, 27.87]
+        notes:
+          adult: MADE (Germain et al. 2015, Table 4).
+          connect4: &rws RWS-NADE, a sampling estimate (Bornschein et al. 2016, Table 1).
+          dna: MADE with mask sampling (Germain et al. 2015, Table 4).
+          mushrooms: BiHM, a sampling estimate (Bornschein et al. 2016, Table 1).
+          nips: *rws
+          ocr_letters: *rws
+          web: EoNADE (Uria et al. 2014).

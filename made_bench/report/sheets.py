@@ -124,7 +124,8 @@ def _side_by_side(rows: list[tuple[TableRow, Figures]]) -> Sheet:
 
 def _comparison_note(table: Table, row: TableRow, dataset: str, cell: Cell) -> str:
     if cell.group is None:
-        words = "folds " * table.ten_fold + as_words(row.words(dataset))
+        recipe = {} if "paper" in table.recipes else {"recipe": table.recipes[0]}
+        words = "folds " * table.ten_fold + as_words(row.words(dataset) | recipe)
         state = f"Not run: {words}." if row.model else "Published only."
     elif cell.group.seed_deviation is None:
         state = "One seed."

@@ -115,7 +115,7 @@ class Planner:
             default = training_values(self._settings(cell(preset=True), dataset))
         except UserError:  # an outside model whose config leaves a value to the command line
             default = {}
-        changes = {key: value for key, value in actual.items() if default.get(key, ()) != value}
+        changes = schema.differences(actual, default)
         portable = {key: value for key, value in typed.items() if not hasattr(environment, key)}
         commands = to_command(portable), to_command(typed, self.config_dir)
         open_keys = [key for key in TUNED_KEYS if trials and key in actual and key not in typed]
@@ -157,7 +157,7 @@ def training_values(settings: Settings) -> Overrides:
         **{f"optimizer.{key}": value for key, value in optimizer.items()},
         **{f"trainer.{key}": value for key, value in asdict(settings.trainer).items()},
     }
-    return {key: value for key, value in values.items() if value or key not in schema.OPTIONAL}
+    return {key: value for key, value in values.items() if value != schema.OFF.get(key, ())}
 
 
 def digest_of(*parts: Any) -> str:
