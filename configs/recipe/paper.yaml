@@ -23,6 +23,10 @@ nade: &nade
   trainer.patience: 10
   mnist:
     model.activation: relu
+    # Chosen on validation: results/image_trials.csv
+    optimizer.lr: 0.01
+    optimizer.schedule: linear
+    trainer.max_epochs: 30
   real: &rnade
     optimizer: sgd
     optimizer.lr: 0.025
@@ -44,6 +48,7 @@ nade: &nade
 
 fvsbn:
   <<: *nade
+  mnist: {}
   bsds300: {}
 
 rnade: &any_rnade
@@ -83,6 +88,11 @@ deep_nade:
     optimizer.weight_decay: 0.002
     optimizer.clip: 5.0
     trainer.updates_per_epoch: 100
+  red_wine: &uci
+    model.pretrain_epochs: 20
+    trainer.updates_per_epoch: 1000  # as on the binary sets, since the paper gives no length
+  white_wine: *uci
+  parkinsons: *uci
   nips:
     trainer.patience: 10  # an iteration is 250 passes over its rows, and it overfits within a few
   mnist:

@@ -47,3 +47,15 @@ deep_nade:
   trainer.batch_size: 100
   trainer.updates_per_epoch: 100
   trainer.max_epochs: 100
+  red_wine: &uci
+    model.components: 10
+    model.he_start: true
+    model.pretrain_epochs: 0
+    optimizer.lr: 0.02
+    optimizer.weight_decay: 0.0
+    trainer.updates_per_epoch: 500
+    trainer.max_epochs: 16
+  white_wine: &longer
+    <<: *uci
+    trainer.max_epochs: 40
+  parkinsons: *longer

@@ -27,6 +27,8 @@ made:
   optimizer.lr: 0.005
   optimizer.l1: 2.0
   trainer.patience: 5
+  trainer.members: 4
+  trials: 5
 
 made_sampling:
   <<: *fixed_order

@@ -29,6 +29,12 @@ fvsbn:
 deep_nade:
   - optimizer.lr: [0.016, 0.004, 0.001, 0.00025, 0.0000675]
     trainer.updates_per_epoch: [100]
+  - dataset: [red_wine]
+    optimizer.lr: [0.02]
+    optimizer.weight_decay: [0.002, 0.0]
+  - dataset: [white_wine, parkinsons]
+    optimizer.lr: [0.02]
+    optimizer.weight_decay: [0.0]
 
 mob:
   - model.components: [32, 64, 128, 256, 512, 1024]

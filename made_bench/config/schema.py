@@ -32,6 +32,7 @@ OFF = {
     "model.centred": False,
     "model.even_degrees": False,
     "model.dropout": 0.0,
+    "model.he_start": False,
     "optimizer.clip": None,
     "optimizer.l1": 0.0,
     "trainer.average": None,

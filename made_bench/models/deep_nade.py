@@ -19,6 +19,8 @@ from made_bench.models.walk import RunningSum, Walk
 
 
 class DeepNADE(Orderless):
+    """With `he_start`, hidden weights start at the scale of He et al. (2015), not the paper's."""
+
     def __init__(
         self,
         domain: Domain,
@@ -32,6 +34,7 @@ class DeepNADE(Orderless):
         distribution: RealDistribution | None,
         components: PositiveInt,
         scale_mean_gradient: bool,
+        he_start: bool = False,
     ) -> None:
         conditionals = conditionals_for(domain, distribution, components, scale_mean_gradient)
         super().__init__(domain, conditionals, input_mask, valid_masks, orderings)
@@ -41,6 +44,8 @@ class DeepNADE(Orderless):
             Layer(small_normal(below, above), small_normal(above), activation)
             for below, above in pairwise(widths)
         ]
+        for layer in self.layers if he_start else []:
+            nn.init.normal_(layer.weight, std=(2 / len(layer.weight)) ** 0.5)
         self.network = nn.ModuleList(self.layers)
         # As tall as the widest layer, since each is the top one at some stage of pretraining.
         self.V = small_normal(max(hidden), self.conditionals.outputs)

@@ -322,6 +322,7 @@ tables:
     source: Uria et al. 2014 Table 3, mean of ten folds
     title: Log-likelihood on the real-valued UCI sets, with order-agnostic RNADE (Uria et al. 2014, Table 3)
     section: real_uci
+    recipes: [paper, short]
     sign: -1
     datasets: [red_wine, white_wine, parkinsons]
     searched: *searched
