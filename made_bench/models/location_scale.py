@@ -121,7 +121,7 @@ class Laplace(LocationScale):
 
     def noise(self, like: Tensor, shape: Parameters, generator: torch.Generator) -> Tensor:
         up, down = like.new_empty(2, *like.shape).exponential_(generator=generator)
-        return up - down
+        return torch.sub(up, down)
 
 
 class SinhArcsinh(Gaussian):

@@ -125,7 +125,7 @@ def run_studies(studies: list[Study], planner: Planner, launch: Launch) -> list[
     """
     folds = [fold for study in studies for fold in study.folds]
     owners = [(fold, job) for fold in folds for _, job in fold.candidates]
-    failures = []
+    failures: list[Failure] = []
     for (fold, job), end in zip(owners, launch([job for _, job in owners]), strict=True):
         if isinstance(end, Outcome):
             fold.trials.append((job, end))

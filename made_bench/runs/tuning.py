@@ -24,7 +24,8 @@ def run(job: Job, data: Data, *, bar: bool = True) -> runner.Outcome:
 
 def _tuned(job: Job, data: Data, bar: bool) -> Job:
     values = training_values(job.settings)
-    best, tried = {key: values[key] for key in job.open_keys}, []
+    best = {key: values[key] for key in job.open_keys}
+    tried: list[Overrides] = []
     lowest, point = math.inf, best
     while len(tried) < job.trials:
         tried.append(point)
