@@ -1,0 +1,77 @@
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import made_bench
+from made_bench.errors import Diverged
+from made_bench.models.committee import Committee
+from made_bench.runs import runner
+from tests.helpers import QUICK, all_rows, builder, results_in, run_folders, trained_state
+
+TUNED = f"model=made {QUICK} recipe=tuned"
+
+
+def test_a_committee_keeps_the_contract():
+    member = builder("made hidden=[9] centred=true")
+    made_bench.check_contract(lambda domain: Committee([member(domain) for _ in range(3)]))
+
+
+def test_members_are_each_trained_and_open_as_their_mixture(cli, bits):
+    cli(f"train {bits} {TUNED} trials=0 trainer.members=3").ok()
+    (folder,) = run_folders()
+    trained, x = made_bench.load(folder), all_rows(6).float()
+    members = trained.model.trained_apart()
+    assert len({tuple(member.mask(0).ordering) for member in members}) == 3
+    assert all(member.direct.weight.any() for member in members)  # they start at zero
+    mixture = torch.stack([member.score(x).exp() for member in members]).mean(0)
+    assert np.exp(trained.log_prob(x.numpy())) == pytest.approx(mixture.numpy(), rel=1e-4)
+
+
+def test_members_resume_as_an_unbroken_run(cli, bits, monkeypatch):
+    command = f"train {bits} {TUNED} trials=0 trainer.members=3 checkpoint_seconds=0"
+    cli(f"{command} results_dir=unbroken").ok()
+    real = runner.train
+
+    def interrupted(*args, label, **keys):
+        if label.endswith("member 3"):
+            raise KeyboardInterrupt
+        return real(*args, label=label, **keys)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(runner, "train", interrupted)
+        assert cli(command).code == 130
+    assert "member 2: resuming" in cli(command).err
+    assert trained_state("results") == trained_state("unbroken")
+    assert not list(Path("results").rglob("checkpoint*"))
+
+
+def test_trials_follow_validation_and_never_score_the_test_set(cli, bits, monkeypatch):
+    real = runner.run
+
+    def scripted(job, data, **keys):
+        outcome, l1 = real(job, data, **keys), job.settings.optimizer.l1
+        if l1 > 5:
+            raise Diverged("NaN")
+        natural = job.settings.model.arguments["ordering"] == "natural"
+        return outcome._replace(
+            result=outcome.result | {"valid_nll": 9 + abs(math.log(l1 / 0.6)) - natural}
+        )
+
+    monkeypatch.setattr(runner, "run", scripted)
+    cli(f"train {bits} {TUNED} trials=6").ok()
+    (result,), trials = results_in(), results_in("results/trials")
+    assert [trial["test_nll"] for trial in trials] == [None] * 6
+    assert result["settings"]["optimizer.l1"] == 0.667
+    assert result["settings"]["model.ordering"] == "natural"
+
+
+def test_typed_keys_are_not_tuned(cli, bits):
+    cli(f"train {bits} {TUNED} optimizer.l1=7").ok()
+    assert [trial["settings"]["optimizer.l1"] for trial in results_in("results/trials")] == [7, 7]
+
+
+def test_order_agnostic_models_refuse_members(cli, bits):
+    assert "model.orderings" in cli(f"train {bits} trainer.members=2").refusal()
