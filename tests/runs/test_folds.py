@@ -48,7 +48,7 @@ def test_a_gaussian_is_fitted_to_nine_blocks_and_tested_on_the_tenth(cli):
 
 
 def test_each_fold_chooses_on_its_own_validation_and_only_refits_are_tested(cli):
-    command = f"{FOLDS} optimizer.lr=0.2,0.3,0.4"
+    command = f"{FOLDS} optimizer.lr=0.5,0.8,1.1"
     cli(command).ok()
     runs, (row,) = results_in(), saved()
     assert [run["test_nll"] is not None for run in runs] == [
