@@ -20,7 +20,7 @@ from made_bench.kernels.simd import WIDTH, Vector, absolute, if_less, read, writ
 
 Values = Any  # a tensor or a vector
 Step = tuple[Values, Values, Values]
-Constants = tuple[Any, ...]  # numbers, or in a CUDA graph, tensors of one number
+Constants = tuple[float, ...]
 Decay = tuple[float, float]  # the weights of the L2 and L1 penalties
 
 # Running values that decay below this become zero, because denormals are slow to compute with.

@@ -58,9 +58,6 @@ class Model(nn.Module, ABC):
     mixes_kinds: ClassVar[bool] = False  # takes categorical columns, and binary beside real ones
     order_agnostic: ClassVar[bool] = False  # takes missing cells, and can fill them
 
-    # After how many updates `loss` repeats the same operations, if it does. It then reads no value
-    # on the host and moves none from it, so a GPU can replay it.
-    period: int | None = None
     exact = True  # whether `reported_scores` are, rather than estimates
     parts = 0  # of `reported_scores`, if they are costly enough to be stored one by one
 

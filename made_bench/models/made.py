@@ -53,7 +53,7 @@ class MADE(Ensemble):
         dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0,
     ) -> None:
         super().__init__(domain, members=test_masks if masks == "unlimited" else masks)
-        self.masks, self.period = masks, None if masks == "unlimited" else masks
+        self.masks = masks
         self.valid_masks = valid_masks if masks == "unlimited" else masks
         self.shuffle, self.even_degrees, self.dropout = ordering == "random", even_degrees, dropout
         self.conditionals = conditionals_for(

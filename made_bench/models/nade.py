@@ -24,7 +24,6 @@ class NADE(Model):
     """
 
     mixes_kinds = True
-    period = 1
 
     ordering: Tensor  # the dimension at each position
     rho: Tensor

@@ -53,7 +53,7 @@ class Orderless(Ensemble):
         self.conditionals, self.input_mask, self.valid_masks = conditionals, input_mask, valid_masks
         self.log_scale = conditionals.log_scale
         self.has_gaps = bool(domain.incomplete_rows) or "categorical" in domain.kinds
-        self.orderings, self.exact, self.period = orderings, orderings != "estimate", 1
+        self.orderings, self.exact = orderings, orderings != "estimate"
         self.parts = SINGLE_ORDERINGS if orderings == "single" else self.members * self.exact
 
     @abstractmethod

@@ -41,17 +41,6 @@ def isolated(device: torch.device, threads: int | None = None) -> Iterator[None]
         torch.set_num_threads(previous)
 
 
-@contextmanager
-def tensor_cores() -> Iterator[None]:
-    """Let a GPU's matrix products round their inputs to TF32, which training can afford."""
-    matmul = torch.backends.cuda.matmul
-    previous, matmul.allow_tf32 = matmul.allow_tf32, True
-    try:
-        yield
-    finally:
-        matmul.allow_tf32 = previous
-
-
 def provenance(device: torch.device) -> dict[str, Any]:
     processor = f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}"
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else processor

@@ -16,7 +16,7 @@ from made_bench.models.base import Model
 from made_bench.runs import jobs
 from made_bench.runs.evaluation import evaluate, with_score
 from made_bench.runs.folder import Row, RunFolder, scores_of
-from made_bench.runs.machine import choose_device, isolated, provenance, tensor_cores
+from made_bench.runs.machine import choose_device, isolated, provenance
 from made_bench.runs.weights import domain_of, load_weights, open_model, save_weights
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.curve import Epoch
@@ -44,8 +44,7 @@ def run(job: jobs.Job, data: Data, *, bar: bool = True) -> Outcome:
         model = build_model(settings.model, domain, settings.trainer.members).to(device)
         with folder.locked():
             if not folder.weights.exists() or (environment.rerun and folder.result.exists()):
-                with tensor_cores():
-                    _train(job, model, data, folder, first, bar)
+                _train(job, model, data, folder, first, bar)
             for member in range(len(model.trained_apart())):
                 folder.checkpoint(member).unlink(missing_ok=True)
 

@@ -8,7 +8,6 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import partial
 
 import numpy as np
 import torch
@@ -17,13 +16,11 @@ from torch import Tensor
 from made_bench.config.schema import OptimizerConfig, TrainerConfig
 from made_bench.data.encoding import Array
 from made_bench.errors import Diverged
-from made_bench.kernels.update import Constants
 from made_bench.models.base import Model
 from made_bench.training.checkpoint import Checkpoint
 from made_bench.training.curve import Epoch
 from made_bench.training.optimizer import Optimizer
 from made_bench.training.progress import Progress
-from made_bench.training.replay import replayed
 
 
 def seed_torch(*key: int) -> None:
@@ -50,7 +47,6 @@ def train(
     curve = [Epoch(*epoch) for epoch in saved["curve"]] if saved else []
     stages = [*model.pretraining, trainer.max_epochs]
     updates = trainer.updates_per_epoch or math.ceil(len(rows) / trainer.batch_size)
-    count = updates * trainer.batch_size if trainer.updates_per_epoch else len(rows)
 
     for stage in range(curve[-1].stage if curve else 0, len(stages)):
         seed_torch(seed, stage, 0)
@@ -60,9 +56,6 @@ def train(
             if rule
             else None
         )
-        train_epoch: Callable[[int], float] = partial(_fit, model, rows)
-        if optimizer:
-            train_epoch = _descent(model, rows, fresh_rows, optimizer, count, trainer.batch_size)
         state = optimizer.state if optimizer else []
         best: dict[str, Tensor] = {}
         if saved:
@@ -80,7 +73,8 @@ def train(
             while not _should_stop(losses, stages[stage], trainer.patience, enough):
                 epoch, started = len(losses) + 1, time.perf_counter()
                 seed_torch(seed, stage, epoch)
-                train_loss = train_epoch((epoch - 1) * updates)
+                step = (epoch - 1) * updates
+                train_loss = _train_epoch(model, rows, fresh_rows, optimizer, trainer, step)
                 with optimizer.averaged() if optimizer else nullcontext():
                     valid_loss = model.eval().validation_loss(valid)
                     if valid_loss < min(losses, default=math.inf):
@@ -113,40 +107,29 @@ def _should_stop(
     return spent or losses[-1] <= target
 
 
-def _fit(model: Model, rows: Tensor, first_step: int) -> float:
-    model.fit(rows)
-    return model.validation_loss(rows)
-
-
-def _descent(
+def _train_epoch(
     model: Model,
     rows: Tensor,
     fresh_rows: Callable[[int, int], Array] | None,
-    optimizer: Optimizer,
-    count: int,
-    batch_size: int,
-) -> Callable[[int], float]:
-    """What trains on `count` rows from a given step, and returns the mean training loss."""
+    optimizer: Optimizer | None,
+    trainer: TrainerConfig,
+    first_step: int,
+) -> float:
+    """The mean training loss. It is summed on the device, which is waited for only at the end."""
+    if optimizer is None:
+        model.fit(rows)
+        return model.validation_loss(rows)
+    model.train()
+    count = (
+        trainer.batch_size * trainer.updates_per_epoch if trainer.updates_per_epoch else len(rows)
+    )
     if fresh_rows:
-        rows = rows.new_empty(count, rows.shape[1])
-
-    def update(batch: Tensor, step: int, constants: Constants) -> Tensor:
+        rows = torch.from_numpy(fresh_rows(count, int(torch.randint(2**32, ())))).to(rows.device)
+    passes = [torch.randperm(len(rows)) for _ in range(math.ceil(count / len(rows)))]
+    total = model.like.new_zeros((), dtype=torch.float64)
+    batches = torch.cat(passes)[:count].to(rows.device).split(trainer.batch_size)
+    for step, batch in enumerate(batches, first_step):
         loss = model.loss(rows.index_select(0, batch).to(model.like), step)
-        optimizer.step(loss, constants)
-        return loss.detach()
-
-    fast_update = replayed(update, model.period, rows.device)
-
-    def epoch(first_step: int) -> float:
-        model.train()
-        if fresh_rows:
-            rows.copy_(torch.from_numpy(fresh_rows(count, int(torch.randint(2**32, ())))))
-        passes = [torch.randperm(len(rows)) for _ in range(math.ceil(count / len(rows)))]
-        batches = torch.cat(passes)[:count].to(rows.device).split(batch_size)
-        # Summed on the device, which is waited for only at the end.
-        total = model.like.new_zeros((), dtype=torch.float64)
-        for step, batch in enumerate(batches, first_step):
-            total.add_(fast_update(batch, step, optimizer.constants(step)), alpha=len(batch))
-        return total.item() / count
-
-    return epoch
+        optimizer.step(loss, step)
+        total.add_(loss.detach(), alpha=len(batch))
+    return total.item() / count

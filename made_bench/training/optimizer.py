@@ -66,14 +66,8 @@ class Optimizer:
                 return update.ADAM, (rate * second / first, beta1, beta2, epsilon * second)
         raise TypeError(f"no rule for {self.config}")
 
-    def constants(self, step: int) -> update.Constants:
-        """The rule's, then the newest weights' share of their average.
-
-        That is at first over the latest tenth of the updates, so the start is soon forgotten.
-        """
-        return *self._rule(step)[1], 1 - min(self.decay, (1 + step) / (10 + step))
-
-    def step(self, loss: Tensor, constants: update.Constants) -> None:
+    def step(self, loss: Tensor, step: int) -> None:
+        _, constants = self._rule(step)
         gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True)
         used = [pair for pair in zip(self.updaters, gradients, strict=True) if pair[1] is not None]
         if self.config.clip:
@@ -81,9 +75,10 @@ class Optimizer:
             factor = (self.config.clip / length).clamp(max=1)
             used = [(apply, gradient * factor) for apply, gradient in used]
         for apply, gradient in used:
-            apply(gradient, constants[:-1])
+            apply(gradient, constants)
         for parameter, mean in self.averages:
-            mean.lerp_(parameter.detach(), constants[-1])
+            # At first over the latest tenth of the updates, so that the start is soon forgotten.
+            mean.lerp_(parameter.detach(), 1 - min(self.decay, (1 + step) / (10 + step)))
 
     @contextmanager
     def averaged(self) -> Iterator[None]:

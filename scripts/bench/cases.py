@@ -28,8 +28,7 @@ from scripts.bench.plain_nade import PlainNade, orderless_outputs, pass_per_step
 Contenders = dict[str, Callable[[], Tensor]]
 Splits = tuple[Tensor, Tensor]  # train, valid
 
-# A small set is timed over several epochs. On a GPU, a round includes the recording of its graphs.
-MIN_UPDATES, MIN_GPU_UPDATES = 50, 200
+MIN_UPDATES = 50  # a small set is timed over several epochs
 
 
 class Setup:
@@ -48,9 +47,7 @@ class Setup:
         self.model: Any = build_model(self.settings.model, domain).to(device)
         self.model.initialise(self.rows)
         self.updates = math.ceil(len(self.rows) / self.settings.trainer.batch_size)
-        self.epochs = math.ceil(
-            (MIN_UPDATES if self.rows.is_cpu else MIN_GPU_UPDATES) / self.updates
-        )
+        self.epochs = math.ceil(MIN_UPDATES / self.updates)
 
     def train_ours(self) -> Tensor:
         trainer = replace(self.settings.trainer, max_epochs=self.epochs, updates_per_epoch=None)

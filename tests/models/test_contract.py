@@ -133,8 +133,7 @@ def test_an_update_never_reads_a_value_from_the_device(words, binary):
             return function(*args, **kwargs or {})
 
     with Writes():
-        optimizer = Optimizer(model, rule, 1, 1)
-        optimizer.step(model.loss(torch.empty(3, 6, device="meta"), 0), optimizer.constants(0))
+        Optimizer(model, rule, 1, 1).step(model.loss(torch.empty(3, 6, device="meta"), 0), 0)
     assert written >= set(map(id, model.parameters()))
 
 

@@ -37,7 +37,7 @@ def test_rules_match_torch_optim(words, reference):
     ours, theirs = (scrambled("nade hidden=[5]", Domain(4, True)) for _ in range(2))
     optimizer, other = optimizer_for(ours, words), reference(theirs.parameters())
     for step in range(6):
-        optimizer.step(ours.loss(all_rows(4), step), optimizer.constants(step))
+        optimizer.step(ours.loss(all_rows(4), step), step)
         other.zero_grad()
         theirs.loss(all_rows(4), step).backward()
         other.step()
@@ -59,7 +59,7 @@ def test_nades_weight_decay_reaches_only_its_input_weights():
     wanted = {name: value.clone() for name, value in model.state_dict().items()}
     wanted["W"] *= 0.98
     optimizer = optimizer_for(model, "optimizer=sgd optimizer.weight_decay=2")
-    optimizer.step(0 * model.loss(all_rows(4), 0), optimizer.constants(0))
+    optimizer.step(0 * model.loss(all_rows(4), 0), 0)
     torch.testing.assert_close(dict(model.state_dict()), wanted)
 
 
@@ -67,7 +67,7 @@ def test_nades_weight_decay_reaches_only_its_input_weights():
 def test_clipping_shortens_only_a_gradient_that_is_too_long(clip):
     ours, theirs = (scrambled("nade hidden=[5]", Domain(4, True)) for _ in range(2))
     optimizer = optimizer_for(ours, f"optimizer=sgd optimizer.lr=1 optimizer.clip={clip}")
-    optimizer.step(ours.loss(all_rows(4), 0), optimizer.constants(0))
+    optimizer.step(ours.loss(all_rows(4), 0), 0)
     theirs.loss(all_rows(4), 0).backward()
     torch.nn.utils.clip_grad_norm_(theirs.parameters(), clip)
     torch.optim.SGD(theirs.parameters(), lr=1).step()
