@@ -24,7 +24,7 @@ SEPARATE = ("model.orderings", "model.test_masks", "model", "dataset", "recipe",
 
 def main(arguments: Namespace) -> None:
     typed, launcher = parse_words(arguments.words)
-    for key in ("dataset.fold", "trainer.refit"):
+    for key in ("dataset.fold", "trainer.refit", "trials"):
         if key in typed:
             raise UserError(f"folds sets {key} itself: drop it, or use made-bench train")
     planner, studies = Planner(arguments.config_dir, score_test=False), []

@@ -313,6 +313,7 @@ tables:
         nll: [9.86, 11.22, 3.07]
       - label: RNADE-MoG
         model: rnade
+        note: &outlier With Gaussian tails one outlying test row can dominate a fold, as in the committed white_wine cell.
         nll: [9.36, 10.23, 0.90]
       - label: RNADE-MoL
         model: rnade_mol
@@ -334,6 +335,7 @@ tables:
         nll: [10.19, 10.73, 1.99]
       - label: RNADE (fixed)
         model: rnade
+        note: *outlier
         nll: [9.36, 10.23, 0.90]
       - label: RNADE 1hl
         model: deep_nade

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 
+from made_bench.config.models import build_model
 from made_bench.config.overrides import Overrides, to_word
 from made_bench.data.splits import FOLDS
 from made_bench.errors import UserError
@@ -16,6 +17,7 @@ from made_bench.runs.jobs import Job, Planner, digest_of, file_name, settings_ha
 from made_bench.runs.runner import Outcome
 from made_bench.runs.selection import Trial, ranked
 from made_bench.runs.sweep import Failure
+from made_bench.runs.weights import domain_of
 from made_bench.statistics import T95_TEN_FOLDS, standard_error
 
 Launch = Callable[[list[Job]], list[Outcome | Failure]]
@@ -50,14 +52,18 @@ class Study:
 
     @classmethod
     def plan(cls, planner: Planner, words: dict[str, list[object]], grid: list[Overrides]) -> Study:
-        first = planner.plan(grid[0]).settings
+        first = (job := planner.plan(grid[0])).settings
         if first.dataset.fold is None:
             raise UserError(
-                f"{first.dataset.name} has a fixed split, not folds: use made-bench search"
+                f"{first.dataset.name} has a fixed split, not folds: use made-bench search, "
+                "or dataset=red_wine, white_wine or parkinsons"
             )
+        data = planner.data(first.dataset, job.environment)
+        build_model(first.model, domain_of(data.encoding))  # one refusal, not one for each job
         folds = [Fold(number, []) for number in range(FOLDS)]
         for fold in folds:
-            points = [point | {"dataset.fold": fold.number} for point in grid]
+            # No trials, since the grid is all that a fold chooses among.
+            points = [point | {"dataset.fold": fold.number, "trials": 0} for point in grid]
             fold.candidates = [(point, planner.plan(point)) for point in points]
         return cls(words, folds)
 

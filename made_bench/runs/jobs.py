@@ -119,6 +119,11 @@ class Planner:
         portable = {key: value for key, value in typed.items() if not hasattr(environment, key)}
         commands = to_command(portable), to_command(typed, self.config_dir)
         open_keys = [key for key in TUNED_KEYS if trials and key in actual and key not in typed]
+        if typed.get("trials") and not open_keys:
+            raise UserError(
+                "trials have nothing to choose: they need an optimizer.l1 or a model.ordering "
+                "that is not typed, as in model=made recipe=tuned"
+            )
         return Job(
             settings,
             environment,

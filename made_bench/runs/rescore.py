@@ -24,7 +24,7 @@ SPLITS = ("valid", "test")
 
 def rescore(path: Path, typed: Overrides, launcher: Overrides, config_dir: Path | None) -> Outcome:
     folder = RunFolder(path)
-    config, before = folder.read_config(), folder.read_result()
+    config, _ = folder.read_config(), folder.read_result()
     settings = scored_model(folder, typed, config_dir)
     scoring = models.scoring_of(settings)
     allowed = [*(f"model.{name}" for name in scoring), *DATA_KEYS, "device", "threads", "rerun"]
@@ -55,7 +55,11 @@ def rescore(path: Path, typed: Overrides, launcher: Overrides, config_dir: Path 
             ]
             if tasks:
                 launch_tasks(tasks, launcher, threads, path.absolute(), config_dir)
-        valid_nll = before["valid_nll"] if config["trainer"].get("refit") else None
+        valid_nll = None
+        if "refit_of" in config:
+            first = RunFolder(path.absolute().parent / config["refit_of"])
+            earlier = open_model(settings, first).to(device)
+            valid_nll = evaluate(earlier, data, scoring, first, test=False)["valid_nll"]
         score = evaluate(model.to(device), data, scoring, folder, test=True, valid_nll=valid_nll)
         result = with_score(folder.read_result(), score)
         result["command"] = _rescored(result["command"], scoring)

@@ -79,7 +79,10 @@ def _train(
     """After a `first` run, train on all rows but the test's until they fit as well as in that."""
     settings = job.settings
     source = source_digest(settings.model)
-    folder.write_config(asdict(settings) | {"model_source": source, "data_hash": data.digest})
+    origin = {"model_source": source, "data_hash": data.digest}
+    folder.write_config(
+        asdict(settings) | origin | ({"refit_of": first.folder.name} if first else {})
+    )
     folder.write_encoding(data.encoding)
     shuffled = np.random.RandomState(0).permutation  # since a table may be sorted
     unseen = [data.test] if first else [data.valid, data.test]

@@ -17,7 +17,7 @@ def candidates(typed: Overrides, config_dir: Path | None, default: str = "") -> 
     """The points of the sweep config that is named, or of `default`. What was typed beats them."""
     if "rerun" in typed:
         raise UserError(
-            "a search cannot rerun, since that would drop a run's test score: use train"
+            "candidates cannot rerun, since that would drop a run's test score: use train"
         )
     named, typed = "sweep" in typed, dict(typed)
     if not (name := typed.pop("sweep", default)) or "model" not in typed:

@@ -79,6 +79,16 @@ def test_a_refit_stops_once_it_fits_as_well_as_the_first_run_did(cli):
     assert {run["valid_nll"] for run in results_in()} == {first["valid_nll"]}
 
 
+def test_a_refit_is_validated_by_the_first_run_under_any_scoring(cli):
+    command = f"train model=deep_nade dataset=red_wine {QUICK} model.valid_masks=9 optimizer.lr=0.3"
+    cli(f"{command} trainer.refit=true").ok()
+    (refit,) = (run for run in results_in() if run["test_nll"])
+    cli(f"evaluate results/runs/{refit['run']} model.orderings=2").ok()
+    cli(f"{command} model.orderings=2").ok()
+    one, other = (run["valid_nll"] for run in results_in())
+    assert one == other != refit["valid_nll"]
+
+
 def test_a_diverged_candidate_loses_and_is_counted(cli):
     assert "(1 diverged)" in cli(f"{FOLDS} optimizer.clip=null optimizer.lr=0.01,1e30").ok()
     assert {fold["chosen"]["optimizer.lr"] for fold in saved()[0]["folds"]} == {0.01}
@@ -112,6 +122,8 @@ def test_each_way_of_scoring_has_its_own_figure_from_one_training(cli):
     [
         ("dataset=digits model=made", "not folds"),
         ("dataset=red_wine model=rnade dataset.fold=1", "sets dataset.fold"),
+        ("dataset=red_wine model=made trials=2", "sets trials"),
+        ("dataset=red_wine model=mob", "for binary data"),
         ("dataset=red_wine", "choose a model"),
         ("dataset=red_wine model=gaussian sweep=paper", "no grid"),
     ],

@@ -73,5 +73,6 @@ def test_typed_keys_are_not_tuned(cli, bits):
     assert [trial["settings"]["optimizer.l1"] for trial in results_in("results/trials")] == [7, 7]
 
 
-def test_order_agnostic_models_refuse_members(cli, bits):
+def test_order_agnostic_models_refuse_members_and_trials(cli, bits):
     assert "model.orderings" in cli(f"train {bits} trainer.members=2").refusal()
+    assert "nothing to choose" in cli(f"train {bits} trials=2").refusal()
