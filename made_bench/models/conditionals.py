@@ -44,7 +44,7 @@ class Conditionals:
     """Dimensions of one kind are computed together.
 
     `variables` are those of the domain's dimensions `dims`, for any of which `real` gives a
-    distribution. A model must register `log_scale`, the fixed variances, as its own parameter.
+    distribution. A model must register `log_scale`, the fixed variances, as its own.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class Conditionals:
         variables: Sequence[Variable],
         dims: Indices,
         real: Callable[[Indices], Distribution],
-        log_scale: nn.Parameter | None,
+        log_scale: nn.Module | None,
     ) -> None:
         self._variables, self._dims, self._real, self.log_scale = variables, dims, real, log_scale
         self._alike = len(set(variables)) == 1 and log_scale is None
@@ -140,14 +140,14 @@ def conditionals_for(
     """Real dimensions get the distribution named by `real`."""
     if real is None and "real" in domain.kinds:
         domain.require_binary("use model=rnade or model=deep_nade, or add model.distribution=mog")
-    log_scale = nn.Parameter(torch.zeros(domain.dims))
+    log_scale = nn.ParameterList([torch.zeros(1, domain.dims)])  # follows the model to a device
 
     def distribution(dims: Indices) -> Distribution:
         steps = [domain.variables[dim].step for dim in dims]
         if real == "logistic":
             return LogisticMixture(components, steps)
         if real == "fv":
-            return FixedVariance(steps, scale_mean_gradient, lambda: take(log_scale[None], dims)[0])
+            return FixedVariance(steps, scale_mean_gradient, lambda: take(log_scale[0], dims)[0])
         single = _FAMILIES[str(real)](steps, scale_mean_gradient)
         return Mixture(single, components) if real in ("mog", "mol") else single
 

@@ -24,9 +24,8 @@ ROWS = {
 def test_a_row_trains_and_scores(cli, words):
     (row, dataset), stand_in = ROWS[words], []
     if dataset == "mnist":
-        write_cache(
-            Path("data/mnist.h5"), ["train", "valid", "test"], [correlated_bits(4, 784)] * 3
-        )
+        write_cache(Path("data/mnist.h5"), ["train", "valid", "test"], [correlated_bits(4, 64)] * 3)
+        stand_in = ["dataset.image=[8,8]"]
     elif dataset == "red_wine":
         save_rows(dataset, np.random.default_rng(0).normal(size=(40, 3)))
     else:
@@ -39,4 +38,4 @@ def test_a_row_trains_and_scores(cli, words):
     short = "trainer.max_epochs=1 trainer.updates_per_epoch=1 trainer.batch_size=4"
     cli(f"train {words} {as_words(narrowed)} {short}", *stand_in).ok()
     assert math.isfinite(nll := results_in()[0]["test_nll"])
-    assert 0 < nll < 784 or dataset != "mnist"
+    assert 0 < nll < 64 or dataset != "mnist"
