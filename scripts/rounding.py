@@ -14,6 +14,7 @@ import numpy as np
 import torch
 
 from made_bench.config.compose import compose, environment_of
+from made_bench.config.overrides import Overrides, as_words
 from made_bench.data.encoding import Array
 from made_bench.inference.fitted import Fitted
 from made_bench.runs.stored_data import data_of
@@ -25,8 +26,8 @@ def step(column: Array) -> float:
     return float(np.median(np.diff(values).repeat(counts[:-1])))
 
 
-def nlls(run: Path) -> list[float]:
-    fitted = Fitted.open(run, {})
+def nlls(run: Path, scoring: Overrides) -> list[float]:
+    fitted = Fitted.open(run, {f"model.{key}": value for key, value in scoring.items()})
     data = data_of(fitted.folder, {}, environment_of(compose({})))
     seen, test = np.concatenate([data.train, data.valid]), data.test
     noise = np.random.RandomState(0).uniform(-0.5, 0.5, test.shape) * list(map(step, seen.T))
@@ -40,7 +41,10 @@ def nlls(run: Path) -> list[float]:
 if __name__ == "__main__":
     results = Path(sys.argv[1] if sys.argv[1:] else "results")
     print("| model | data | test NLL | moved | new rows only |\n|---|---|--:|--:|--:|")
-    rows = [json.loads(path.read_text()) for path in sorted(results.glob("folds/*.json"))]
-    for row in {(row["model"], row["dataset"]): row for row in rows}.values():
-        means = np.mean([nlls(results / "runs" / fold["run"]) for fold in row["folds"]], axis=0)
-        print(f"| {row['model']} | {row['dataset']} | {' | '.join(f'{m:.2f}' for m in means)} |")
+    for row in (json.loads(path.read_text()) for path in sorted(results.glob("folds/*.json"))):
+        if row["scoring"].get("orderings") in ("single", "estimate"):
+            continue  # these are means over orderings, not one model's scores
+        runs = [results / "runs" / fold["run"] for fold in row["folds"]]
+        means = np.mean([nlls(run, row["scoring"]) for run in runs], axis=0)
+        model = f"{row['model']} {as_words(row['scoring'])}".strip()
+        print(f"| {model} | {row['dataset']} | {' | '.join(f'{m:.2f}' for m in means)} |")
