@@ -1,6 +1,6 @@
 """Patches of natural images, as Uria et al. (2013) prepare them from BSDS300."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -44,8 +44,10 @@ def patch_data(train: list[Array], test: list[Array], counts: list[int]) -> Data
     rows, valid, tested = map(Patches.__call__, sources, counts, range(3), strict=True)
     names = [str(dim) for dim in range(DIMS)]
     encoding = Encoding([Column(name, "real") for name in names], names, image=[SIDE, SIDE])
-    data = Data(rows, valid, tested, encoding, digest([*train, *test], repr(counts)), NOTE)
-    return replace(data, own_units=False, fresh_rows=sources[0])
+    identity = digest([*train, *test], repr(counts))
+    return Data(
+        rows, valid, tested, encoding, identity, NOTE, own_units=False, fresh_rows=sources[0]
+    )
 
 
 def whole_patches(rows: Array) -> Array:

@@ -38,9 +38,9 @@ class Fold:
     refit: Outcome | None = None
 
     @property
-    def winner(self) -> tuple[Overrides, Job]:
+    def winner(self) -> Overrides:
         best = ranked(self.trials)[0][0]
-        return next((point, job) for point, job in self.candidates if job is best)
+        return next(point for point, job in self.candidates if job is best)
 
 
 @dataclass
@@ -140,7 +140,7 @@ def run_studies(studies: list[Study], planner: Planner, launch: Launch) -> list[
     failures += [failure for fold in folds if not fold.trials for failure in fold.diverged]
 
     decided = [f for f in folds if 0 < len(f.trials) == len(f.candidates) - len(f.diverged)]
-    refits = [planner.plan(fold.winner[0] | {"trainer.refit": True}) for fold in decided]
+    refits = [planner.plan(fold.winner | {"trainer.refit": True}) for fold in decided]
     ends = launch([replace(job, score_test=True) for job in refits]) if refits else []
     for fold, end in zip(decided, ends, strict=True):
         if isinstance(end, Outcome):

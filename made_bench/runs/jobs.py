@@ -106,10 +106,8 @@ class Planner:
             return names | cell_overrides(**names, binary=binary, preset=preset)
 
         overrides = layer(cell(switches.preset), typed)
-        settings, trials = (
-            self._settings(overrides, dataset),
-            overrides.get("trials", switches.trials),
-        )
+        settings = self._settings(overrides, dataset)
+        trials = overrides.get("trials", switches.trials)
         actual = training_values(settings)
         try:
             default = training_values(self._settings(cell(preset=True), dataset))

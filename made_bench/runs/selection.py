@@ -1,4 +1,4 @@
-"""Choosing among candidates on validation, for searches, folds and tuning alike."""
+"""The candidates of a search or of a fold, and their ranking on validation."""
 
 from pathlib import Path
 

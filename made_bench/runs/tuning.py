@@ -31,13 +31,12 @@ def _tuned(job: Job, data: Data, bar: bool) -> Job:
         tried.append(point)
         if (loss := _trial(job, point, data, bar)) < lowest:
             best, lowest = point, loss
-        if not (untried := [near for near in _neighbours(best, tried) if near not in tried]):
+        if not (point := next(_untried_neighbours(best, tried), {})):
             break
-        point = untried[0]
     return replace(_with(job, best), changes=job.changes | best)
 
 
-def _neighbours(point: Overrides, tried: list[Overrides]) -> Iterator[Overrides]:
+def _untried_neighbours(point: Overrides, tried: list[Overrides]) -> Iterator[Overrides]:
     if ORDERING in point and len({other[ORDERING] for other in tried}) == 1:
         yield point | {ORDERING: "natural" if point[ORDERING] == "random" else "random"}
     penalties = [other.get(L1) for other in tried]

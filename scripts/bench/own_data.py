@@ -65,7 +65,7 @@ def lines(threads: int) -> Iterator[str]:
             yield line(f"`sample`, {size}", f"sample {run} -n {rows} {output}")
 
         path = _saved(_bits(MILLION), scratch / "bits.csv")
-        one_epoch = train(path, "model=made trainer.max_epochs=1")
+        one_epoch = train(path, "model=made trainer.max_epochs=1 trials=0 trainer.members=null")
         yield line("`train model=made`, one epoch, 1,000,000 x 100 bits", one_epoch)
         (run,) = scratch.glob(f"{path.name}.results/runs/*")
         yield line("`sample`, 1,000,000 x 100 bits", f"sample {run} -n {MILLION} {output}")
