@@ -9,8 +9,9 @@ from omegaconf import OmegaConf
 from pydantic import TypeAdapter
 
 from made_bench.config.catalogue import CONFIGS
-from made_bench.config.compose import compose, dataset_of
+from made_bench.config.compose import compose
 from made_bench.config.overrides import Overrides, expand
+from made_bench.config.schema import DatasetConfig
 from made_bench.errors import UserError
 
 _GRIDS = TypeAdapter(dict[str, list[dict[str, list[Any]]]])
@@ -49,7 +50,7 @@ def cell_overrides(
 
 def default_settings(recipe: str, model: str, dataset: str) -> Overrides:
     """By key, what `train` takes on a named set when only these are typed."""
-    binary = dataset_of({"dataset": dataset}).binary
+    binary = DatasetConfig(dataset, **_read(f"dataset/{dataset}")).binary  # composing it is slow
     config = compose(
         {"model": model} | cell_overrides(recipe, model, dataset, binary=binary, preset=True)
     )
