@@ -11,13 +11,14 @@ defaults:
 recipe: paper  # tuned, for dataset=file
 preset: true  # false: the recipe alone, without the setting that was chosen for the cell
 seed: 0
-trials: 0  # to choose optimizer.l1 and model.ordering on validation, unless they are typed
+trials: 0  # to choose model.ordering, optimizer.l1 and optimizer.lr on validation, unless typed
 
 trainer:
   batch_size: 100
   updates_per_epoch: null  # null: one pass over the training rows
   max_epochs: null
   patience: 30  # epochs without a better validation loss
+  tolerance: 0.0  # in nats: what those epochs must gain together for training to go on
   average: null  # the decay, per update, of a moving average of the weights, which is what is kept
   members: null  # train this many models one by one, and mix them
   refit: false  # train again with the validation rows too, as far as the best epoch's training loss

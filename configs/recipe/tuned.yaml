@@ -24,11 +24,13 @@ made:
   <<: *fixed_order
   model.centred: true
   model.even_degrees: true
-  optimizer.lr: 0.005
-  optimizer.l1: 2.0
+  optimizer.lr: 0.01
+  optimizer.l1: 3.0
+  optimizer.l1_scale: 0.3
   trainer.patience: 5
-  trainer.members: 4
-  trials: 5
+  trainer.tolerance: 0.005
+  trainer.members: 6
+  trials: 8
 
 made_sampling:
   <<: *fixed_order

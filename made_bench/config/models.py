@@ -8,7 +8,7 @@ import sys
 from copy import copy
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from made_bench.config.schema import ModelConfig, check
 from made_bench.errors import UserError
@@ -65,6 +65,12 @@ def check_model(name: str, section: dict[str, Any]) -> ModelConfig:
 def scoring_of(model: ModelConfig) -> dict[str, Any]:
     """The arguments that change scoring but not training."""
     return model_class(model.target).scoring(model.arguments)
+
+
+def orderings_of(model: ModelConfig) -> list[str]:
+    """The words that the annotation of the model's `ordering` allows."""
+    hint = get_type_hints(model_class(model.target).__init__).get("ordering")
+    return [word for word in get_args(hint) if isinstance(word, str)]
 
 
 def source_digest(model: ModelConfig) -> str | None:

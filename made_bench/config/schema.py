@@ -33,11 +33,14 @@ OFF = {
     "model.even_degrees": False,
     "model.dropout": 0.0,
     "model.he_start": False,
+    "model.shortcut": False,
     "optimizer.clip": None,
     "optimizer.l1": 0.0,
+    "optimizer.l1_scale": None,
     "trainer.average": None,
     "trainer.members": None,
     "trainer.refit": False,
+    "trainer.tolerance": 0.0,
 }
 
 
@@ -64,6 +67,7 @@ class OptimizerConfig:
     decrease: NonNegative
     weight_decay: NonNegative
     l1: NonNegative
+    l1_scale: Positive | None
     clip: Positive | None
 
 
@@ -106,6 +110,7 @@ class TrainerConfig:
     updates_per_epoch: PositiveInt | None
     max_epochs: PositiveInt | None
     patience: PositiveInt | None
+    tolerance: NonNegative
     average: Fraction | None
     members: Annotated[int, Field(ge=1, le=1000)] | None
     refit: bool

@@ -21,7 +21,8 @@ from made_bench.kernels.simd import WIDTH, Vector, absolute, if_less, read, writ
 Values = Any  # a tensor or a vector
 Step = tuple[Values, Values, Values]
 Constants = tuple[float, ...]
-Decay = tuple[float, float]  # the weights of the L2 and L1 penalties
+# The weights of the L2 and L1 penalties, and how the latter's slope fades: l1 / (1 + fading |w|)
+Decay = tuple[float, float, float]
 
 # Running values that decay below this become zero, because denormals are slow to compute with.
 NEGLIGIBLE = 1e-30
@@ -89,9 +90,11 @@ def updater(rule: Rule, weight: Tensor, state: Tensor, decay: Decay) -> Updater:
 def update_expression(
     rule: Rule, weight: Tensor, state: Tensor, decay: Decay, gradient: Tensor, constants: Constants
 ) -> None:
-    l2, l1 = decay
+    l2, l1, fading = decay
     gradient = gradient.add(weight, alpha=l2) if l2 else gradient
-    gradient = gradient.add(weight.sign(), alpha=l1) if l1 else gradient
+    gradient = (
+        gradient.addcdiv(weight.sign(), 1 + fading * weight.abs(), value=l1) if l1 else gradient
+    )
     step, *running = rule.formula(gradient.reshape(-1), state[0], state[-1], constants)
     weight -= step.view(weight.shape)
     torch.stack(running[: rule.slots], out=state)
@@ -109,14 +112,15 @@ def _compiled(rule: Rule) -> Callable[..., None]:
     def run(
         w: Floats, g: Floats, state: Floats, constants: Constants, decay: Decay, workers: int
     ) -> None:
-        l2, l1 = decay
+        l2, l1, fading = decay
         part = (w.size // (workers * WIDTH) + 1) * WIDTH
         for worker in prange(workers):
             for i in range(worker * part, min((worker + 1) * part, w.size), WIDTH):
                 weight = read(w, 0, i)
                 gradient = read(g, 0, i) + l2 * weight
                 if l1:
-                    gradient += if_less(weight, 0.0, -l1, if_less(0.0, weight, l1, 0.0))
+                    slope = if_less(weight, 0.0, -l1, if_less(0.0, weight, l1, 0.0))
+                    gradient += slope / (1.0 + fading * absolute(weight))
                 step, first, second = formula(
                     gradient, read(state, 0, i), read(state, last, i), constants
                 )

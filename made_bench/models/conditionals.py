@@ -104,6 +104,15 @@ class Conditionals:
         pairs = zip(self._groups, self._by_group(x), strict=True)
         return self._by_dim([shared.features(x) for (shared, _), x in pairs], self.input_sizes)
 
+    def mean_features(self, rows: Tensor, like: Tensor) -> Tensor:
+        """Over each dimension's known cells: (N, D) -> (inputs,). Binary rows may be bytes."""
+        sums, counts = like.new_zeros(2, self.inputs)
+        for x in (chunk.to(like) for chunk in rows.split(4096)):
+            known = self.per_feature(self.known(x))
+            sums += (self.features(x.nan_to_num()) * known).sum(0)
+            counts += known.sum(0)
+        return sums / counts.clamp(min=1)
+
     def per_feature(self, per_dim: Tensor) -> Tensor:
         """(B, D) -> (B, inputs), each value repeated for its dimension's features."""
         if self.inputs == len(self.input_sizes):

@@ -1,23 +1,25 @@
 """MADE (Germain et al. 2015): an autoencoder, masked so that one pass gives every conditional."""
 
+import math
 from functools import partial
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
+import numpy as np
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from made_bench.errors import UserError
 from made_bench.kernels.device import take
 from made_bench.models.base import Domain, Ensemble
 from made_bench.models.conditionals import RealDistribution, conditionals_for, places
-from made_bench.models.layers import Activation, Layer, orthogonal
+from made_bench.models.layers import Activation, Layer, orthogonal, require_few_pairs
 from made_bench.models.made_sampler import sample_in_one_pass
 from made_bench.models.masks import Mask, draw_mask
+from made_bench.models.ordering import greedy_ordering
 
-MEMBER, UPDATE = 0, 1  # the two streams of masks
-MAX_DIRECT_WEIGHTS = 2**28  # with their gradients and the optimiser's state, about 6 GB
+MEMBER, UPDATE, FIRST = 0, 1, 2  # the two streams of masks, and a greedy ordering's start
+ORDERING_ROWS = 10_000  # are enough for its correlations
 
 
 class MADE(Ensemble):
@@ -33,6 +35,7 @@ class MADE(Ensemble):
     scoring_settings = ("test_masks",)
 
     centre: Tensor | None  # (1, inputs)
+    greedy: Tensor | None  # the dimension at each position
 
     def __init__(
         self,
@@ -42,7 +45,7 @@ class MADE(Ensemble):
         activation: Activation,
         direct: bool,
         conditioning: bool,
-        ordering: Literal["natural", "random"],
+        ordering: Literal["natural", "random", "greedy"],
         masks: PositiveInt | Literal["unlimited"],
         valid_masks: PositiveInt,
         test_masks: PositiveInt,
@@ -55,7 +58,8 @@ class MADE(Ensemble):
         super().__init__(domain, members=test_masks if masks == "unlimited" else masks)
         self.masks = masks
         self.valid_masks = valid_masks if masks == "unlimited" else masks
-        self.shuffle, self.even_degrees, self.dropout = ordering == "random", even_degrees, dropout
+        self.even_degrees, self.dropout = even_degrees, dropout
+        self.ordering = None if ordering == "random" else np.arange(domain.dims)  # of every mask
         self.conditionals = conditionals_for(
             domain, distribution, components, scale_mean_gradient=False
         )
@@ -63,11 +67,10 @@ class MADE(Ensemble):
         inputs, outputs = self.conditionals.inputs, self.conditionals.outputs
         self.widths = [inputs, *hidden]
         self.register_buffer("centre", torch.zeros(1, inputs) if centred else None)
-        if (direct or not hidden) and inputs * outputs > MAX_DIRECT_WEIGHTS:
-            raise UserError(
-                f"direct connections would need {inputs * outputs:,} weights: "
-                "use model=made model.direct=false, or model=deep_nade"
-            )
+        self.register_buffer("greedy", torch.arange(domain.dims) if ordering == "greedy" else None)
+        self.register_load_state_dict_post_hook(MADE._follow_greedy)  # type: ignore[no-untyped-call]
+        pairs = inputs * (outputs if direct or not hidden else inputs * (ordering == "greedy"))
+        require_few_pairs(pairs, "model=made model.direct=false model.ordering=random")
 
         def layer(shape: tuple[int, int], activation: Activation | None) -> Layer:
             companion = orthogonal(*shape) if conditioning else None
@@ -88,7 +91,7 @@ class MADE(Ensemble):
             self.random_state(stream, index),
             self.conditionals,
             self.widths[1:],
-            shuffle=self.shuffle,
+            ordering=self.ordering,
             even=self.even_degrees,
             stored_sorted=self.masks == 1,
         )
@@ -141,10 +144,11 @@ class MADE(Ensemble):
         FVSBN starts as the independent model: its loss is convex, and random weights are only
         noise that early stopping would leave in.
         """
+        if self.greedy is not None:
+            self._choose_ordering(rows)
         output, independent = self.layers[-1], len(self.layers) == 1 or self.centre is not None
         if self.centre is not None:
-            sums = (self.conditionals.features(x.to(self.like)).sum(0) for x in rows.split(4096))
-            self.centre.copy_(sum(sums, self.centre.new_zeros(())) / len(rows))
+            self.centre.copy_(self.conditionals.mean_features(rows, self.like))
         for layer in (output, self.direct):
             if layer and independent:
                 layer.weight.zero_()
@@ -152,6 +156,17 @@ class MADE(Ensemble):
             start = self.conditionals.initial_outputs(rows)
             by_position = places(self.conditionals.output_sizes, self.mask(0).ordering)
             output.bias.copy_(start[by_position] if self.masks == 1 else start)
+
+    def _choose_ordering(self, rows: Tensor) -> None:
+        some = rows[:: math.ceil(len(rows) / ORDERING_ROWS)].to(self.like)
+        first = self.random_state(FIRST).randint(self.domain.dims)
+        features, sizes = self.conditionals.features(some), self.conditionals.input_sizes
+        self.greedy = torch.from_numpy(greedy_ordering(features, sizes, first)).to(rows.device)
+        self._follow_greedy()
+
+    def _follow_greedy(self, *_: Any) -> None:
+        if self.greedy is not None:
+            self.ordering, self.member_cache = self.greedy.numpy(force=True).copy(), {}
 
     def member_sample(self, n: int, member: int, generator: torch.Generator) -> Tensor:
         mask = self.mask(member)

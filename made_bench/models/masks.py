@@ -30,7 +30,7 @@ def draw_mask(
     conditionals: Conditionals,
     hidden: list[int],
     *,
-    shuffle: bool,
+    ordering: Indices | None,  # None: drawn
     even: bool,
     stored_sorted: bool,
 ) -> Mask:
@@ -41,7 +41,7 @@ def draw_mask(
     """
     inputs, outputs = conditionals.input_sizes, conditionals.output_sizes
     dims = len(inputs)
-    ordering = random.permutation(dims) if shuffle else np.arange(dims)
+    ordering = random.permutation(dims) if ordering is None else ordering
     degrees, stored = [np.arange(1, dims + 1).repeat(inputs[ordering])], [places(inputs, ordering)]
     for width in hidden:
         low, high = degrees[-1][0], max(dims, 2)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from made_bench.kernels.device import on_device
@@ -30,18 +31,28 @@ class RunningSum:
     """The first layer is a running sum, and only one dimension's outputs are computed a step."""
 
     def __init__(
-        self, layers: list[Layer], V: Tensor, b: Tensor, conditionals: Conditionals, rows: int
+        self,
+        layers: list[Layer],
+        shortcut: Layer | None,
+        V: Tensor,
+        b: Tensor,
+        conditionals: Conditionals,
+        rows: int,
     ) -> None:
         self.first, *self.upper = layers
         assert self.first.bias is not None
-        dims = np.arange(len(conditionals.input_sizes))
-        owners = np.r_[dims.repeat(conditionals.input_sizes), dims][: len(self.first.weight)]
+        dims, self.weight = np.arange(len(conditionals.input_sizes)), self.first.weight
+        start, units = self.first.bias, len(self.first.bias)
+        if shortcut:  # its sums run beside the first layer's
+            start, self.weight = torch.cat([start, b]), torch.cat([self.weight, shortcut.weight], 1)
+        owners = np.r_[dims.repeat(conditionals.input_sizes), dims][: len(self.weight)]
         self._order = on_device(owners.argsort(kind="stable"), b)
         self._sizes = np.bincount(owners).tolist()
-        self.a, self.W = self.first.bias.repeat(rows, 1), self.by_dim(self.first.weight)
+        self.sums, self.W = start.repeat(rows, 1), self.by_dim(self.weight)
+        self.a = self.sums[:, :units]
         sizes = conditionals.output_sizes.tolist()
         self.V = V[: layers[-1].weight.shape[1]].T.contiguous().split_with_sizes(sizes)
-        self.b = b.split_with_sizes(sizes)
+        self.b = (self.sums[:, units:] if shortcut else b).split_with_sizes(sizes, dim=-1)
 
     def by_dim(self, per_input: Tensor) -> Sequence[Tensor]:
         return per_input.index_select(0, self._order).split_with_sizes(self._sizes)
@@ -53,7 +64,7 @@ class RunningSum:
         return self.b[dim].addmm(h, self.V[dim].T)
 
     def reveal(self, dim: int, inputs: Tensor) -> None:
-        self.a.addmm_(inputs, self.W[dim])
+        self.sums.addmm_(inputs, self.W[dim])
 
     def reveal_together(self, inputs: Tensor) -> None:
-        self.a.addmm_(inputs, self.first.weight)
+        self.sums.addmm_(inputs, self.weight)

@@ -23,7 +23,7 @@ from made_bench.files import is_writable
 # Raise this when a change makes the same settings train to other weights, rounding aside.
 NUMERICS = 1
 
-L1, ORDERING = TUNED_KEYS = "optimizer.l1", "model.ordering"
+ORDERING, L1, RATE = TUNED_KEYS = "model.ordering", "optimizer.l1", "optimizer.lr"
 
 FILE_DEFAULTS = {"model": "deep_nade", "recipe": "tuned"}
 
@@ -119,8 +119,8 @@ class Planner:
         open_keys = [key for key in TUNED_KEYS if trials and key in actual and key not in typed]
         if typed.get("trials") and not open_keys:
             raise UserError(
-                "trials have nothing to choose: they need an optimizer.l1 or a model.ordering "
-                "that is not typed, as in model=made recipe=tuned"
+                f"trials have nothing to choose: they need one of {', '.join(TUNED_KEYS)} "
+                "that the model has and that is not typed"
             )
         return Job(
             settings,

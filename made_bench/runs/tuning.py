@@ -1,4 +1,4 @@
-"""Choosing the L1 penalty and the ordering on validation, within a number of trials."""
+"""Choosing the ordering, the L1 penalty and the rate on validation, within a number of trials."""
 
 import math
 import sys
@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from made_bench.config.models import orderings_of
 from made_bench.config.overrides import Overrides, as_words
 from made_bench.data.splits import Data
 from made_bench.errors import Diverged
 from made_bench.runs import runner
-from made_bench.runs.jobs import L1, ORDERING, Job, training_values
+from made_bench.runs.jobs import L1, ORDERING, RATE, Job, training_values
 
-FACTORS = (3, 1 / 3, 3**0.5, 3**-0.5)  # from the best penalty so far to the next ones
+# From the best point so far to the next ones, the likeliest to gain first.
+STEPS = (L1, 2), (L1, 1 / 2), (RATE, 1 / 3), (RATE, 3)
 # Members with different orderings gain from mixing, which a trial of one model cannot show.
 MIXING_GAIN = 0.005
 
@@ -27,30 +29,31 @@ def _tuned(job: Job, data: Data, bar: bool) -> Job:
     best = {key: values[key] for key in job.open_keys}
     tried: list[Overrides] = []
     lowest, point = math.inf, best
-    while len(tried) < job.trials:
+    while point and len(tried) < job.trials:
         tried.append(point)
         if (loss := _trial(job, point, data, bar)) < lowest:
             best, lowest = point, loss
-        if not (point := next(_untried_neighbours(best, tried), {})):
-            break
+        point = next(_untried_neighbours(job, best, tried), {})
     return replace(_with(job, best), changes=job.changes | best)
 
 
-def _untried_neighbours(point: Overrides, tried: list[Overrides]) -> Iterator[Overrides]:
-    if ORDERING in point and len({other[ORDERING] for other in tried}) == 1:
-        yield point | {ORDERING: "natural" if point[ORDERING] == "random" else "random"}
-    penalties = [other.get(L1) for other in tried]
-    for penalty in (float(f"{point[L1] * factor:.3g}") for factor in FACTORS if L1 in point):
-        if not any(math.isclose(penalty, old or 0, rel_tol=0.1) for old in penalties):
-            yield point | {L1: penalty}
+def _untried_neighbours(job: Job, point: Overrides, tried: list[Overrides]) -> Iterator[Overrides]:
+    for ordering in orderings_of(job.settings.model) if ORDERING in point else ():
+        if all(other[ORDERING] != ordering for other in tried):
+            yield point | {ORDERING: ordering}
+    for key, factor in (step for step in STEPS if step[0] in point):
+        value = float(f"{point[key] * factor:.3g}")
+        if not any(math.isclose(value, other[key], rel_tol=0.1) for other in tried):
+            yield point | {key: value}
 
 
 def _with(job: Job, point: Overrides) -> Job:
+    def section(name: str) -> Overrides:
+        return {key.split(".")[1]: point[key] for key in point if key.startswith(name)}
+
     model, optimizer = job.settings.model, job.settings.optimizer
-    if ORDERING in point:
-        model = replace(model, arguments=model.arguments | {"ordering": point[ORDERING]})
-    if optimizer and L1 in point:
-        optimizer = replace(optimizer, l1=point[L1])
+    model = replace(model, arguments=model.arguments | section("model"))
+    optimizer = optimizer and replace(optimizer, **section("optimizer"))
     return replace(job, settings=replace(job.settings, model=model, optimizer=optimizer))
 
 

@@ -70,7 +70,7 @@ def train(
             (label, target) if last else (f"{label}, pretraining {stage + 1}", -math.inf)
         )
         with Progress(title, len(losses), stages[stage], offset, bar=bar) as progress:
-            while not _should_stop(losses, stages[stage], trainer.patience, enough):
+            while not _should_stop(losses, stages[stage], trainer, enough):
                 epoch, started = len(losses) + 1, time.perf_counter()
                 seed_torch(seed, stage, epoch)
                 step = (epoch - 1) * updates
@@ -98,13 +98,13 @@ def train(
 
 
 def _should_stop(
-    losses: list[float], max_epochs: int | None, patience: int | None, target: float
+    losses: list[float], max_epochs: int | None, trainer: TrainerConfig, target: float
 ) -> bool:
     if not losses:
         return False
-    since_best = len(losses) - 1 - losses.index(min(losses))
-    spent = len(losses) >= (max_epochs or math.inf) or since_best >= (patience or math.inf)
-    return spent or losses[-1] <= target
+    earlier = losses[: -trainer.patience] if trainer.patience else []
+    stalled = min(earlier, default=math.inf) - min(losses) <= trainer.tolerance
+    return stalled or len(losses) >= (max_epochs or math.inf) or losses[-1] <= target
 
 
 def _train_epoch(

@@ -35,7 +35,8 @@ class Optimizer:
 
         def decay(p: Tensor) -> update.Decay:
             matrix = p.ndim > 1 and p.numel() > max(p.shape)
-            return config.weight_decay * (id(p) in decayed), config.l1 / rows * matrix
+            fading = 1 / config.l1_scale if config.l1_scale else 0.0
+            return config.weight_decay * (id(p) in decayed), config.l1 / rows * matrix, fading
 
         self.updaters = [
             update.updater(rule, p, state, decay(p))

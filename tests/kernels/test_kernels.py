@@ -132,17 +132,19 @@ def test_update(rule, constants, size, seed):
     torch.manual_seed(seed)
     weight, state = torch.randn(size, 3), torch.zeros(rule.slots, 3 * size)
     exact, exact_state = weight.double(), state.double()
-    step = update.updater(rule, weight, state, (0.1, 0.2))
+    step = update.updater(rule, weight, state, (0.1, 0.2, 3.0))
     for gradient in torch.randn(3, size, 3):
         step(gradient, constants)
-        update.update_expression(rule, exact, exact_state, (0.1, 0.2), gradient.double(), constants)
+        update.update_expression(
+            rule, exact, exact_state, (0.1, 0.2, 3.0), gradient.double(), constants
+        )
     torch.testing.assert_close(weight, exact.float(), rtol=1e-4, atol=1e-5)
     torch.testing.assert_close(state, exact_state.float(), rtol=1e-4, atol=1e-5)
 
 
 def test_running_values_decay_to_zero_without_denormals():
     weight, state = torch.ones(5), torch.full((2, 5), 1e-29)
-    step = update.updater(update.ADADELTA, weight, state, (0.0, 0.0))
+    step = update.updater(update.ADADELTA, weight, state, (0.0, 0.0, 0.0))
     for _ in range(60):
         step(torch.zeros(5), (1.0, 0.95, 1e-7))
     assert not state.any()
@@ -153,7 +155,7 @@ import torch
 from made_bench.kernels import linear, linear_cpu, simd, update
 x, w = torch.randn(7, 70), torch.randn(70, 90)
 assert linear.linear(x, w, None).allclose(x @ w, atol=1e-4)
-update.updater(update.SGD, w, torch.zeros(1, w.numel()), (0.0, 0.0))(w.clone(), (0.1, 0.09, 0.9))
+update.updater(update.SGD, w, torch.zeros(1, w.numel()), (0.0,) * 3)(w.clone(), (0.1, 0.09, 0.9))
 kernels = linear_cpu.forward, update._compiled(update.SGD)
 print(simd.WIDTH, sum(len(kernel.stats.cache_misses) for kernel in kernels))
 """

@@ -22,19 +22,22 @@ NETWORKS = [
     "made hidden=[2] activation=tanh direct=false ordering=natural",
     "made_sampling hidden=[9] test_masks=5",
     "made hidden=[9,7] centred=true even_degrees=true dropout=0.5 masks=2",
+    "made hidden=[9] ordering=greedy",
     "fvsbn",
     "nade hidden=[9]",
     "nade hidden=[9] activation=relu ordering=natural",
     "deep_nade hidden=[9] orderings=3",
-    "deep_nade hidden=[9] orderings=1 input_mask=false activation=sigmoid",
+    "deep_nade hidden=[9] orderings=1 input_mask=false activation=sigmoid shortcut=true",
     "deep_nade hidden=[9,5,7] orderings=2 pretrain_epochs=1",
+    "deep_nade hidden=[9] orderings=2 centred=true shortcut=true",
+    "deep_nade hidden=[9,5] orderings=2 centred=true shortcut=true",
     "conv_nade hidden=[3,4] orderings=2",
     "conv_deep_nade hidden=[3] dense=[5] orderings=single input_mask=false",
 ]
 BINARY = [*NETWORKS, "mob components=3", "chow_liu"]
 REAL_NETWORKS = [
     "rnade hidden=[9] components=2",
-    "deep_nade hidden=[9] orderings=2 components=2",
+    "deep_nade hidden=[9] orderings=2 components=2 shortcut=true",
     "deep_nade hidden=[9,5] orderings=2 components=2",
     "made hidden=[9] distribution=mog components=2",
     "made hidden=[9] distribution=mog components=2 masks=2",
@@ -123,7 +126,7 @@ def test_the_fast_path_gives_the_scores_of_the_exact_one(words, binary, monkeypa
 def test_an_update_never_reads_a_value_from_the_device(words, binary):
     """Tensors on the meta device have no values, so a step that waited for one would raise."""
     model = builder(words)(Domain(6, binary, image=(2, 3))).to("meta")
-    rule = AdadeltaConfig("adadelta", 1.0, "constant", 0.0, 0.1, 0.1, 1.0, 0.95, 1e-7)
+    rule = AdadeltaConfig("adadelta", 1.0, "constant", 0.0, 0.1, 0.1, 0.3, 1.0, 0.95, 1e-7)
     written = set()
 
     class Writes(TorchDispatchMode):

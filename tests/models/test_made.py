@@ -15,7 +15,7 @@ from tests.helpers import all_rows, scrambled
 def random_mask(seed, dims, *hidden):
     bits = conditionals_for(Domain(dims, True), None, 1, False)
     return draw_mask(
-        np.random.RandomState(seed), bits, hidden, shuffle=True, even=False, stored_sorted=False
+        np.random.RandomState(seed), bits, hidden, ordering=None, even=False, stored_sorted=False
     )
 
 

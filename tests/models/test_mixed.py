@@ -24,9 +24,11 @@ GRID = torch.cartesian_prod(
 NETWORKS = [
     "made hidden=[9]",
     "made hidden=[9,5] masks=3 conditioning=true",
+    "made hidden=[9] ordering=greedy centred=true",
     "nade hidden=[9]",
     "rnade hidden=[9]",
     "deep_nade hidden=[9] orderings=3",
+    "deep_nade hidden=[9] orderings=2 centred=true shortcut=true",
     "deep_nade hidden=[9,5] orderings=2 input_mask=false",
 ]
 

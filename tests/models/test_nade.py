@@ -44,7 +44,16 @@ def test_samples_match_under_an_ordering_that_is_not_its_own_inverse(words):
     torch.testing.assert_close(frequencies, model.score(all_rows(3)).exp(), rtol=0, atol=0.015)
 
 
-@pytest.mark.parametrize("words", ["hidden=[5]", "hidden=[5,6]", "hidden=[5] input_mask=false"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "hidden=[5]",
+        "hidden=[5,6]",
+        "hidden=[5] input_mask=false",
+        "hidden=[5] centred=true shortcut=true",
+        "hidden=[5,6] shortcut=true",
+    ],
+)
 def test_the_orderless_loss_is_unbiased_for_the_mean_over_orderings(words):
     model, x = scrambled(f"deep_nade {words}", Domain(4, True)), all_rows(4)
     orderings = map(np.array, itertools.permutations(range(4)))

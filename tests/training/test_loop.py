@@ -37,7 +37,7 @@ def run(model, rows=1, batch_size=1, max_epochs=None, patience=None, average=Non
         model,
         x,
         x,
-        trainer=TrainerConfig(batch_size, None, max_epochs, patience, average, None, False),
+        trainer=TrainerConfig(batch_size, None, max_epochs, patience, 0.0, average, None, False),
         rule=SgdConfig("sgd", 1.0, "constant", 0.0, 0.0, 0.0, None, 0.0, False, 0),
         seed=0,
         checkpoint=Checkpoint(Path("checkpoint.pt"), 0),
