@@ -9,6 +9,7 @@ from made_bench.models.conditionals import conditionals_for
 from made_bench.models.distributions import Bernoulli
 from made_bench.models.made import UPDATE
 from made_bench.models.masks import draw_mask
+from made_bench.models.ordering import greedy_ordering
 from tests.helpers import all_rows, scrambled
 
 
@@ -78,3 +79,22 @@ def test_the_one_pass_sampler_draws_what_d_passes_would(words):
         for d in range(75):
             x[:, d] = Bernoulli().sample(model.outputs(x, mask)[:, d, None], generator)
         assert model.member_sample(30, 0, generator.manual_seed(0))[:, mask.ordering].equal(x)
+
+
+@pytest.mark.parametrize("first", range(6))
+def test_a_greedy_ordering_follows_a_chain_outwards(first):
+    steps = torch.randn(5000, 6, generator=torch.Generator().manual_seed(0))
+    chain = steps.clone()
+    for d in range(1, 6):
+        chain[:, d] += 0.8 * chain[:, d - 1]
+    shuffled = np.array([3, 0, 5, 1, 4, 2])
+    links = shuffled[greedy_ordering(chain[:, shuffled], np.ones(6, np.int64), first)]
+    assert links[0] == shuffled[first]
+    assert [np.ptp(links[: count + 1]) for count in range(6)] == list(range(6))
+
+
+def test_a_greedy_ordering_takes_categories_and_constant_columns():
+    category = torch.eye(3)[torch.arange(600) % 3]
+    noise, constant = (torch.arange(600.0) % 2)[:, None], torch.zeros(600, 1)
+    features = torch.cat([category, noise, constant, category[:, :1]], dim=1)
+    assert greedy_ordering(features, np.array([3, 1, 1, 1]), 0).tolist()[:2] == [0, 3]

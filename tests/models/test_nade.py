@@ -89,3 +89,13 @@ def test_pretraining_adds_a_layer_and_keeps_those_below():
     assert (model.pretraining, depths) == ([2, 2], [1, 2, 2])
     assert model.layers[0].weight.equal(first)
     assert not model.V.equal(top)
+
+
+def test_a_centred_layer_reads_centred_values_and_a_centred_mask():
+    model, x = scrambled("deep_nade hidden=[5] centred=true", Domain(4, True)), all_rows(4)
+    rows = torch.tensor([[1, 0, torch.nan, 1], [1, 1, 1, 0], [0, 0, 0, torch.nan]])
+    model.initialise(rows)
+    mask, layer = x.flip(0).roll(3, 0), model.layers[0]
+    centred = (x - rows.nanmean(0)) * mask, 0.3 * (mask - 0.95 * mask.mean(1, keepdim=True))
+    wanted = torch.cat(centred, dim=1) @ layer.parametrizations.weight.original
+    torch.testing.assert_close(torch.cat([x * mask, mask], dim=1) @ layer.weight, wanted)

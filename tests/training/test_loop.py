@@ -31,14 +31,16 @@ class Scripted(Model):
         return self.losses[round(self.weight.item()) - 1]
 
 
-def run(model, rows=1, batch_size=1, max_epochs=None, patience=None, average=None):
+def run(model, rows=1, batch_size=1, max_epochs=None, patience=None, average=None, tolerance=0.0):
     x = torch.arange(rows, dtype=torch.uint8)[:, None]
     return train(
         model,
         x,
         x,
-        trainer=TrainerConfig(batch_size, None, max_epochs, patience, 0.0, average, None, False),
-        rule=SgdConfig("sgd", 1.0, "constant", 0.0, 0.0, 0.0, None, 0.0, False, 0),
+        trainer=TrainerConfig(
+            batch_size, None, max_epochs, patience, tolerance, average, None, False
+        ),
+        rule=SgdConfig("sgd", 1.0, "constant", 0.0, 0.0, 0.0, None, None, 0.0, False, 0),
         seed=0,
         checkpoint=Checkpoint(Path("checkpoint.pt"), 0),
         label="scripted",
@@ -50,6 +52,12 @@ def test_training_stops_after_the_patience_and_keeps_the_best_weights():
     model = Scripted([5, 4, 6, 3, 3, 7, 8, 1])
     assert len(run(model, patience=3)) == 7
     assert model.weight.item() == 4
+
+
+def test_gains_within_the_tolerance_stop_training_but_are_kept():
+    model = Scripted([5, 4, 3.7, 3.4, 3.3, 3.2, 1])
+    assert len(run(model, patience=2, tolerance=0.5)) == 5
+    assert model.weight.item() == 5
 
 
 def test_patience_and_the_best_weights_survive_a_resume():

@@ -72,3 +72,12 @@ def test_clipping_shortens_only_a_gradient_that_is_too_long(clip):
     torch.nn.utils.clip_grad_norm_(theirs.parameters(), clip)
     torch.optim.SGD(theirs.parameters(), lr=1).step()
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
+
+
+def test_a_fading_l1_penalty_is_the_gradient_of_its_logarithm():
+    model = scrambled("nade hidden=[5]", Domain(4, True))
+    start = model.W.detach().clone().requires_grad_()
+    (2 * 0.3 * (start.abs() / 0.3).log1p()).sum().backward()
+    optimizer = optimizer_for(model, "optimizer=sgd optimizer.l1=2 optimizer.l1_scale=0.3")
+    optimizer.step(0 * model.loss(all_rows(4), 0), 0)
+    torch.testing.assert_close(model.W, start - 0.01 * start.grad)
