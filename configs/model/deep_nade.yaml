@@ -6,7 +6,6 @@ input_mask: true
 pretrain_epochs: 0  # for each hidden layer, if there are several
 he_start: false
 centred: false
-shortcut: false
 valid_masks: 10000
 orderings: 16
 distribution: mog  # for real values

@@ -1,5 +1,5 @@
 # How the papers trained each model; docs/reproduction.md lists the departures.
-# Keys under `real` apply to real-valued data, and those under a data set's name to that set.
+# Keys under `binary` or `real` apply to such data, and those under a data set's name to that set.
 
 made: &made
   optimizer: adadelta

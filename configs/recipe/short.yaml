@@ -1,12 +1,20 @@
 # The papers' models on cheaper schedules.
 extends: paper
 
-made: &impatient
+fvsbn: &impatient
   trainer.max_epochs: 200
   trainer.patience: 10
 
+made:
+  <<: *impatient
+  mnist: &averaged
+    trainer.average: 0.995
+    trainer.max_epochs: 20
+    trainer.patience: 3
+
 made_sampling:
   <<: *impatient
+  mnist: *averaged
   model.valid_masks: 16
 
 nade:
@@ -18,8 +26,6 @@ nade:
     optimizer.schedule: linear
     trainer.batch_size: 128
     trainer.max_epochs: 20
-
-fvsbn: *impatient
 
 rnade: &rnade
   trainer.max_epochs: 100
@@ -59,3 +65,13 @@ deep_nade:
     <<: *uci
     trainer.max_epochs: 40
   parkinsons: *longer
+  mnist:
+    model.centred: true
+    model.pretrain_epochs: 0
+    optimizer: adam
+    optimizer.lr: 0.004
+    optimizer.schedule: linear
+    trainer.average: 0.995
+    trainer.batch_size: 500
+    trainer.updates_per_epoch: 300
+    trainer.max_epochs: 60

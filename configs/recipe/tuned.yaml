@@ -1,5 +1,4 @@
-# The default for dataset=file: Adam, a moving average of the weights, and a conditional for real
-# values that takes rounding and heavy tails. The settings were chosen on validation.
+# The default for dataset=file: see docs/tuned.md. The settings were chosen on validation.
 
 rnade_fv: &adam
   optimizer: adam
@@ -30,7 +29,7 @@ made:
   trainer.patience: 5
   trainer.tolerance: 0.005
   trainer.members: 6
-  trials: 8
+  trials: 9
 
 made_sampling:
   <<: *fixed_order
@@ -48,6 +47,14 @@ deep_nade:
   trainer.batch_size: 256
   trainer.updates_per_epoch: 25
   trainer.max_epochs: 1000
+  binary:  # on the mixed tables that were tried, none of these gained
+    model.centred: true
+    optimizer.lr: 0.005
+    optimizer.l1: 1.0
+    optimizer.l1_scale: 0.3
+    trainer.patience: 10
+    trainer.tolerance: 0.01
+    trials: 4
 
 conv_nade: &conv_nade
   optimizer: adam

@@ -43,7 +43,8 @@ def cell_overrides(
     always = {key: value for key, value in entry.items() if not isinstance(value, dict)}
     presets = _read(f"preset/{recipe}/{model}") if preset else {}
     chosen = presets[dataset] | {"trials": 0} if dataset in presets else {}
-    for above in (always, {} if binary else entry.get("real", {}), entry.get(dataset, {}), chosen):
+    kind = "binary" if binary else "real"
+    for above in (always, entry.get(kind, {}), entry.get(dataset, {}), chosen):
         overrides = layer(overrides, above)
     return overrides
 

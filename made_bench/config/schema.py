@@ -33,7 +33,6 @@ OFF = {
     "model.even_degrees": False,
     "model.dropout": 0.0,
     "model.he_start": False,
-    "model.shortcut": False,
     "optimizer.clip": None,
     "optimizer.l1": 0.0,
     "optimizer.l1_scale": None,

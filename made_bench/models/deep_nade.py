@@ -3,7 +3,6 @@
 from itertools import pairwise
 from typing import Annotated
 
-import numpy as np
 import torch
 from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
@@ -11,22 +10,21 @@ from torch.nn.utils.parametrize import register_parametrization
 
 from made_bench.kernels.device import on_device, take
 from made_bench.kernels.jit import Indices
-from made_bench.kernels.linear import Connections, linear
+from made_bench.kernels.linear import linear
 from made_bench.kernels.tied import TiedActivation, tied_layer
 from made_bench.models.base import Domain
 from made_bench.models.centring import Centring
-from made_bench.models.conditionals import RealDistribution, conditionals_for, places
-from made_bench.models.layers import Layer, require_few_pairs, small_normal
+from made_bench.models.conditionals import RealDistribution, conditionals_for
+from made_bench.models.layers import Layer, small_normal
 from made_bench.models.orderless import Orderings, Orderless
 from made_bench.models.walk import RunningSum, Walk
 
 
 class DeepNADE(Orderless):
-    """The last arguments go beyond the paper, and are off unless given.
+    """The last arguments change how the paper's network trains, and are off unless given.
 
     With `he_start`, hidden weights start at the scale of He et al. (2015). With `centred`, a
-    layer that reads the mask is trained in the basis of `Centring`. A `shortcut` connects the
-    inputs to the outputs, like the direct connections of MADE.
+    first layer that reads the mask is trained in the basis of `Centring`.
     """
 
     def __init__(
@@ -44,7 +42,6 @@ class DeepNADE(Orderless):
         scale_mean_gradient: bool,
         he_start: bool = False,
         centred: bool = False,
-        shortcut: bool = False,
     ) -> None:
         conditionals = conditionals_for(domain, distribution, components, scale_mean_gradient)
         super().__init__(domain, conditionals, input_mask, valid_masks, orderings)
@@ -56,15 +53,10 @@ class DeepNADE(Orderless):
         ]
         for layer in self.layers if he_start else []:
             nn.init.normal_(layer.weight, std=(2 / len(layer.weight)) ** 0.5)
-        self._decayed = [self.layers[0].weight]
-        self.shortcut = None
-        if shortcut:
-            require_few_pairs(widths[0] * conditionals.outputs, "model.shortcut=false")
-            self.shortcut = Layer(nn.Parameter(torch.zeros(widths[0], conditionals.outputs)), None)
+        self._decayed = [self.layers[0].weight]  # as stored, whatever the basis
         self.centring = Centring(conditionals) if centred and input_mask else None
-        for layer in (self.layers[0], self.shortcut):
-            if layer and self.centring:
-                register_parametrization(layer, "weight", self.centring)
+        if self.centring:
+            register_parametrization(self.layers[0], "weight", self.centring)
         self.network = nn.ModuleList(self.layers)
         # As tall as the widest layer, since each is the top one at some stage of pretraining.
         self.V = small_normal(max(hidden), self.conditionals.outputs)
@@ -92,12 +84,10 @@ class DeepNADE(Orderless):
         h = inputs
         for layer in self.layers[: self.depth]:
             h = layer.forward(h)
-        y = linear(h, self.V if h.shape[1] == len(self.V) else self.V[: h.shape[1]], self.b)
-        return y + self.shortcut.forward(inputs) if self.shortcut else y
+        return linear(h, self.V if h.shape[1] == len(self.V) else self.V[: h.shape[1]], self.b)
 
     def walk(self, rows: int) -> Walk:
-        layers = self.layers[: self.depth]
-        return RunningSum(layers, self.shortcut, self.V, self.b, self.conditionals, rows)
+        return RunningSum(self.layers[: self.depth], self.V, self.b, self.conditionals, rows)
 
     def ordered_conditionals(self, x: Tensor, ordering: Indices) -> Tensor:
         if self.depth == 1 and self.conditionals.regular and not x.isnan().any():
@@ -114,13 +104,4 @@ class DeepNADE(Orderless):
             bias = torch.cat([bias, weight.index_select(0, dims + order[:-1])]).cumsum(0)
         V = self.V[: bias.shape[1]].T.contiguous().view(dims, -1, bias.shape[1])
         W, V, b = (part.index_select(0, order) for part in (weight, V, self.b.view(dims, -1)))
-        y = tied_layer(features, W, bias.new_ones(len(bias), 1), bias, V, self.activation) + b
-        if not self.shortcut:
-            return y
-        # Each position's feature, and its entry of the mask, reach the outputs of later positions.
-        columns, size = places(self.conditionals.output_sizes, ordering), b.shape[1]
-        later = Connections(size * np.arange(1, dims + 1), (ordering, columns))
-        inputs = (features, features.new_ones(1, dims))
-        for x, weights in zip(inputs, self.shortcut.weight.split(dims), strict=False):
-            y = y + linear(x, weights, None, later).view(-1, *b.shape)
-        return y
+        return tied_layer(features, W, bias.new_ones(len(bias), 1), bias, V, self.activation) + b

@@ -6,12 +6,9 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from made_bench.errors import UserError
 from made_bench.kernels.linear import Connections, linear
 
 Activation = Literal["relu", "softplus", "tanh", "sigmoid"]
-
-MAX_PAIRS = 2**28  # as weights, with their gradients and the optimiser's state, about 6 GB
 
 ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
     "relu": torch.relu,
@@ -19,14 +16,6 @@ ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
     "tanh": torch.tanh,
     "sigmoid": torch.sigmoid,
 }
-
-
-def require_few_pairs(pairs: int, remedy: str) -> None:
-    """Of inputs with outputs, or with each other."""
-    if pairs > MAX_PAIRS:
-        raise UserError(
-            f"this model would hold {pairs:,} values for pairs of columns: use {remedy}"
-        )
 
 
 def small_normal(*shape: int) -> nn.Parameter:

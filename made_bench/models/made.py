@@ -10,15 +10,17 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
+from made_bench.errors import UserError
 from made_bench.kernels.device import take
 from made_bench.models.base import Domain, Ensemble
 from made_bench.models.conditionals import RealDistribution, conditionals_for, places
-from made_bench.models.layers import Activation, Layer, orthogonal, require_few_pairs
+from made_bench.models.layers import Activation, Layer, orthogonal
 from made_bench.models.made_sampler import sample_in_one_pass
 from made_bench.models.masks import Mask, draw_mask
 from made_bench.models.ordering import greedy_ordering
 
 MEMBER, UPDATE, FIRST = 0, 1, 2  # the two streams of masks, and a greedy ordering's start
+MAX_PAIRS = 2**28  # as weights, with their gradients and the optimiser's state, about 6 GB
 ORDERING_ROWS = 10_000  # are enough for its correlations
 
 
@@ -70,7 +72,11 @@ class MADE(Ensemble):
         self.register_buffer("greedy", torch.arange(domain.dims) if ordering == "greedy" else None)
         self.register_load_state_dict_post_hook(MADE._follow_greedy)  # type: ignore[no-untyped-call]
         pairs = inputs * (outputs if direct or not hidden else inputs * (ordering == "greedy"))
-        require_few_pairs(pairs, "model=made model.direct=false model.ordering=random")
+        if pairs > MAX_PAIRS:
+            raise UserError(
+                f"direct connections or a greedy ordering would need {pairs:,} values: use "
+                "model=made model.direct=false model.ordering=random, or model=deep_nade"
+            )
 
         def layer(shape: tuple[int, int], activation: Activation | None) -> Layer:
             companion = orthogonal(*shape) if conditioning else None

@@ -1,11 +1,9 @@
 """An order-agnostic network as cells are revealed, a dimension at a time."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import Protocol
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from made_bench.kernels.device import on_device
@@ -32,40 +30,30 @@ class RunningSum:
     """The first layer is a running sum, and only one dimension's outputs are computed a step."""
 
     def __init__(
-        self,
-        layers: list[Layer],
-        shortcut: Layer | None,
-        V: Tensor,
-        b: Tensor,
-        conditionals: Conditionals,
-        rows: int,
+        self, layers: list[Layer], V: Tensor, b: Tensor, conditionals: Conditionals, rows: int
     ) -> None:
         self.first, *self.upper = layers
         assert self.first.bias is not None
         dims, self.weight = np.arange(len(conditionals.input_sizes)), self.first.weight
-        start, self.units = self.first.bias, len(self.first.bias)
-        if shortcut:  # its sums run beside the first layer's
-            start, self.weight = torch.cat([start, b]), torch.cat([self.weight, shortcut.weight], 1)
         owners = np.r_[dims.repeat(conditionals.input_sizes), dims][: len(self.weight)]
         self._order = on_device(owners.argsort(kind="stable"), b)
         self._sizes = np.bincount(owners).tolist()
-        self.sums, self.W = start.repeat(rows, 1), self.by_dim(self.weight)
+        self.a, self.W = self.first.bias.repeat(rows, 1), self.by_dim(self.weight)
         sizes = conditionals.output_sizes.tolist()
         self.V = V[: layers[-1].weight.shape[1]].T.contiguous().split_with_sizes(sizes)
-        self.offsets = self.sums[:, self.units :] if shortcut else b
-        self.places = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+        self.b = b.split_with_sizes(sizes)
 
     def by_dim(self, per_input: Tensor) -> Sequence[Tensor]:
         return per_input.index_select(0, self._order).split_with_sizes(self._sizes)
 
     def outputs(self, dim: int) -> Tensor:
-        h = self.first.activate(self.sums[:, : self.units])
+        h = self.first.activate(self.a)
         for layer in self.upper:
             h = layer.forward(h)
-        return self.offsets[..., self.places[dim]].addmm(h, self.V[dim].T)
+        return self.b[dim].addmm(h, self.V[dim].T)
 
     def reveal(self, dim: int, inputs: Tensor) -> None:
-        self.sums.addmm_(inputs, self.W[dim])
+        self.a.addmm_(inputs, self.W[dim])
 
     def reveal_together(self, inputs: Tensor) -> None:
-        self.sums.addmm_(inputs, self.weight)
+        self.a.addmm_(inputs, self.weight)

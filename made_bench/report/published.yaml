@@ -568,3 +568,16 @@ tables:
           nips: *rws
           ocr_letters: *rws
           web: EoNADE (Uria et al. 2014).
+  - name: tuned_mnist
+    source: the best NADE without convolutions
+    title: Exact negative log-likelihood on binarized MNIST with recipe=tuned, beside the best published NADE without convolutions
+    section: tuned
+    recipes: [tuned]
+    datasets: [mnist]
+    extendable: false
+    rows:
+      - label: MADE (tuned)
+        model: made
+        nll: [85.10]
+        notes:
+          mnist: EoNADE 2hl with 128 orderings (Uria et al. 2016, Table 3). The best in the MADE paper is 86.64.

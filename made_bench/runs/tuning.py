@@ -10,18 +10,39 @@ from made_bench.config.models import orderings_of
 from made_bench.config.overrides import Overrides, as_words
 from made_bench.data.splits import Data
 from made_bench.errors import Diverged
+from made_bench.files import write_atomically
 from made_bench.runs import runner
-from made_bench.runs.jobs import L1, ORDERING, RATE, Job, training_values
+from made_bench.runs.folder import RunFolder
+from made_bench.runs.jobs import L1, ORDERING, RATE, Job, run_name, training_values
 
 # From the best point so far to the next ones, the likeliest to gain first.
-STEPS = (L1, 2), (L1, 1 / 2), (RATE, 1 / 3), (RATE, 3)
+STEPS = (L1, 4), (L1, 1 / 4), (RATE, 1 / 3), (L1, 2), (L1, 1 / 2), (RATE, 3)
 # Members with different orderings gain from mixing, which a trial of one model cannot show.
 MIXING_GAIN = 0.005
 
 
 def run(job: Job, data: Data, *, bar: bool = True) -> runner.Outcome:
     """Run `job`, with the best values that trials find for the keys that it leaves open."""
-    return runner.run(_tuned(job, data, bar) if job.open_keys else job, data, bar=bar)
+    if job.open_keys:
+        job = _tuned(job, data, bar)
+        _adopt_trial(job, data)
+    return runner.run(job, data, bar=bar)
+
+
+def _trials_dir(job: Job) -> str:
+    return str(Path(job.environment.results_dir, "trials"))
+
+
+def _adopt_trial(job: Job, data: Data) -> None:
+    """A job of one model was trained as a trial. Its weights, which mark that, are copied last."""
+    name = run_name(job.settings, data)
+    trial = RunFolder(Path(_trials_dir(job), "runs", name))
+    folder = RunFolder(Path(job.environment.results_dir, "runs", name))
+    if trial.weights.exists():
+        with folder.locked():
+            files = trial.config, trial.encoding, trial.held_out, trial.curve, trial.weights
+            for path in files if not folder.weights.exists() else ():
+                write_atomically(folder.path / path.name, path.read_bytes())
 
 
 def _tuned(job: Job, data: Data, bar: bool) -> Job:
@@ -61,11 +82,10 @@ def _trial(job: Job, point: Overrides, data: Data, bar: bool) -> float:
     """The validation NLL of one member. Its run is kept apart from those that were asked for."""
     trial, members = _with(job, point), job.settings.trainer.members
     trainer = replace(job.settings.trainer, members=None, refit=False)
-    folder = str(Path(job.environment.results_dir, "trials"))
     trial = replace(
         trial,
         settings=replace(trial.settings, trainer=trainer),
-        environment=replace(job.environment, results_dir=folder),
+        environment=replace(job.environment, results_dir=_trials_dir(job)),
         command=f"{job.command} {as_words(point)} trainer.members=null trainer.refit=false",
         score_test=False,
     )

@@ -27,17 +27,17 @@ NETWORKS = [
     "nade hidden=[9]",
     "nade hidden=[9] activation=relu ordering=natural",
     "deep_nade hidden=[9] orderings=3",
-    "deep_nade hidden=[9] orderings=1 input_mask=false activation=sigmoid shortcut=true",
+    "deep_nade hidden=[9] orderings=1 input_mask=false activation=sigmoid",
     "deep_nade hidden=[9,5,7] orderings=2 pretrain_epochs=1",
-    "deep_nade hidden=[9] orderings=2 centred=true shortcut=true",
-    "deep_nade hidden=[9,5] orderings=2 centred=true shortcut=true",
+    "deep_nade hidden=[9] orderings=2 centred=true",
+    "deep_nade hidden=[9,5] orderings=2 centred=true",
     "conv_nade hidden=[3,4] orderings=2",
     "conv_deep_nade hidden=[3] dense=[5] orderings=single input_mask=false",
 ]
 BINARY = [*NETWORKS, "mob components=3", "chow_liu"]
 REAL_NETWORKS = [
     "rnade hidden=[9] components=2",
-    "deep_nade hidden=[9] orderings=2 components=2 shortcut=true",
+    "deep_nade hidden=[9] orderings=2 components=2",
     "deep_nade hidden=[9,5] orderings=2 components=2",
     "made hidden=[9] distribution=mog components=2",
     "made hidden=[9] distribution=mog components=2 masks=2",

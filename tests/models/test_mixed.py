@@ -28,7 +28,7 @@ NETWORKS = [
     "nade hidden=[9]",
     "rnade hidden=[9]",
     "deep_nade hidden=[9] orderings=3",
-    "deep_nade hidden=[9] orderings=2 centred=true shortcut=true",
+    "deep_nade hidden=[9] orderings=2 centred=true",
     "deep_nade hidden=[9,5] orderings=2 input_mask=false",
 ]
 

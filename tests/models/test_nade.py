@@ -50,8 +50,7 @@ def test_samples_match_under_an_ordering_that_is_not_its_own_inverse(words):
         "hidden=[5]",
         "hidden=[5,6]",
         "hidden=[5] input_mask=false",
-        "hidden=[5] centred=true shortcut=true",
-        "hidden=[5,6] shortcut=true",
+        "hidden=[5] centred=true",
     ],
 )
 def test_the_orderless_loss_is_unbiased_for_the_mean_over_orderings(words):

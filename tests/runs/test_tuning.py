@@ -8,7 +8,7 @@ import torch
 import made_bench
 from made_bench.errors import Diverged
 from made_bench.models.committee import Committee
-from made_bench.runs import runner
+from made_bench.runs import fitting, runner
 from tests.helpers import QUICK, all_rows, builder, results_in, run_folders, trained_state
 
 TUNED = f"model=made {QUICK} recipe=tuned"
@@ -33,7 +33,7 @@ def test_members_are_each_trained_and_open_as_their_mixture(cli, bits):
 def test_members_resume_as_an_unbroken_run(cli, bits, monkeypatch):
     command = f"train {bits} {TUNED} trials=0 trainer.members=3 checkpoint_seconds=0"
     cli(f"{command} results_dir=unbroken").ok()
-    real = runner.train
+    real = fitting.train
 
     def interrupted(*args, label, **keys):
         if label.endswith("member 3"):
@@ -41,7 +41,7 @@ def test_members_resume_as_an_unbroken_run(cli, bits, monkeypatch):
         return real(*args, label=label, **keys)
 
     with monkeypatch.context() as patch:
-        patch.setattr(runner, "train", interrupted)
+        patch.setattr(fitting, "train", interrupted)
         assert cli(command).code == 130
     assert "member 2: resuming" in cli(command).err
     assert trained_state("results") == trained_state("unbroken")
@@ -56,23 +56,35 @@ def test_trials_follow_validation_and_never_score_the_test_set(cli, bits, monkey
         if l1 > 5:
             raise Diverged("NaN")
         natural = job.settings.model.arguments["ordering"] == "natural"
-        return outcome._replace(
-            result=outcome.result | {"valid_nll": 9 + abs(math.log(l1 / 0.6)) - natural}
-        )
+        loss = 9 + abs(math.log(l1 / 0.6)) + abs(math.log(job.settings.optimizer.lr / 0.003))
+        return outcome._replace(result=outcome.result | {"valid_nll": loss - natural})
 
     monkeypatch.setattr(runner, "run", scripted)
-    cli(f"train {bits} {TUNED} trials=6").ok()
+    cli(f"train {bits} {TUNED} trials=8").ok()
     (result,), trials = results_in(), results_in("results/trials")
-    assert [trial["test_nll"] for trial in trials] == [None] * 6
-    assert result["settings"]["optimizer.l1"] == 0.667
+    assert [trial["test_nll"] for trial in trials] == [None] * 8
+    assert result["settings"]["optimizer.l1"] == 0.75
+    assert result["settings"]["optimizer.lr"] == 0.00333
     assert result["settings"]["model.ordering"] == "natural"
 
 
 def test_typed_keys_are_not_tuned(cli, bits):
     cli(f"train {bits} {TUNED} optimizer.l1=7").ok()
-    assert [trial["settings"]["optimizer.l1"] for trial in results_in("results/trials")] == [7, 7]
+    assert {trial["settings"]["optimizer.l1"] for trial in results_in("results/trials")} == {7}
 
 
-def test_order_agnostic_models_refuse_members_and_trials(cli, bits):
+def test_the_winning_trial_of_one_model_is_not_trained_again(cli, bits):
+    output = cli(f"train {bits} {QUICK} trials=2").ok()
+    assert output.err.count("epoch 1,") == 2
+    (result,) = results_in()
+    words = " ".join(f"{key}={value}" for key, value in result["changes"].items())
+    cli(f"train {bits} {words} trials=0 results_dir=plain").ok()
+    assert trained_state("results") == trained_state("plain")
+
+
+def test_order_agnostic_models_refuse_members(cli, bits):
     assert "model.orderings" in cli(f"train {bits} trainer.members=2").refusal()
-    assert "nothing to choose" in cli(f"train {bits} trials=2").refusal()
+
+
+def test_trials_need_a_key_to_choose(cli, bits):
+    assert "nothing to choose" in cli(f"train {bits} model=chow_liu trials=2").refusal()
