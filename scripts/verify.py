@@ -21,16 +21,21 @@ def agrees(ours: float, committed: float) -> bool:
 def _retrain(row: Row) -> Row:
     with tempfile.TemporaryDirectory() as results:
         planner = Planner(None)
-        cell = {key: row[key] for key in ("model", "dataset", "seed")}
+        cell = {key: row[key] for key in ("model", "dataset", "recipe", "seed")}
         job = planner.plan(cell | {"results_dir": results, "threads": row["hardware"]["threads"]})
         return run(job, planner.data(job.settings.dataset, job.environment)).result
 
 
 def verify(cells: list[str]) -> bool:
-    rows = {f"{row['model']}/{row['dataset']}": row for row in read_rows() if row["seed"] == 0}
+    rows = {
+        f"{row['model']}/{row['dataset']}{suffix}": row
+        for section, suffix in (("binary_uci", ""), ("tuned", "/tuned"))
+        for row in read_rows(section)
+        if row["seed"] == 0
+    }
     if unknown := [cell for cell in cells if cell not in rows]:
         raise UserError(
-            f"no committed row for {unknown[0]}. Name a cell as MODEL/DATASET: made/dna"
+            f"no committed row for {unknown[0]}. Name a cell as made/dna or made/dna/tuned"
         )
     verdicts = []
     for cell in cells:

@@ -61,10 +61,10 @@ def test_each_committed_cell_has_three_seeds_and_a_search_behind_it():
 @pytest.mark.real_data
 @pytest.mark.usefixtures("in_checkout")
 def test_the_plain_command_gives_each_committed_rows_settings():
-    planner = Planner(None)
-    for row in sorted(publish.read_rows(), key=lambda row: row["dataset"]):
+    planner, rows = Planner(None), publish.read_rows() + publish.read_rows("tuned")
+    for row in sorted(rows, key=lambda row: row["dataset"]):
         if row["seed"] == 0:
-            job = planner.plan({"model": row["model"], "dataset": row["dataset"]})
+            job = planner.plan({key: row[key] for key in ("model", "dataset", "recipe")})
             assert settings_hash(job.settings) == row["settings_hash"], row["run"]
 
 

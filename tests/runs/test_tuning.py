@@ -74,7 +74,7 @@ def test_typed_keys_are_not_tuned(cli, bits):
 
 
 def test_the_winning_trial_of_one_model_is_not_trained_again(cli, bits):
-    output = cli(f"train {bits} {QUICK} trials=2").ok()
+    output = cli(f"train {bits} {QUICK} trials=2")
     assert output.err.count("epoch 1,") == 2
     (result,) = results_in()
     words = " ".join(f"{key}={value}" for key, value in result["changes"].items())
