@@ -22,7 +22,7 @@ from made_bench.inference.fitted import Fitted
 from made_bench.inference.imputing import Imputer
 from made_bench.inference.scoring import Scorer
 from made_bench.runs.jobs import Planner
-from made_bench.runs.runner import run
+from made_bench.runs.tuning import run
 from made_bench.tabular.codec import decode
 
 ROWS = 3000  # of the split; a smaller one is repeated, with other cells hidden each time
