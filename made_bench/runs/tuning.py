@@ -94,5 +94,5 @@ def _trial(job: Job, point: Overrides, data: Data, bar: bool) -> float:
     except Diverged:
         loss = math.inf
     print(f"{job.label}: trial {as_words(point)}, valid NLL {loss:.3f}", file=sys.stderr)
-    mixed = members and point.get(ORDERING) == "random" and math.isfinite(loss)
+    mixed = (members or 1) > 1 and point.get(ORDERING) == "random" and math.isfinite(loss)
     return loss - MIXING_GAIN * abs(loss) if mixed else loss
