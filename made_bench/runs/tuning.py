@@ -52,7 +52,7 @@ def _tuned(job: Job, data: Data, bar: bool) -> Job:
     lowest, point = math.inf, best
     while point and len(tried) < job.trials:
         tried.append(point)
-        if (loss := _trial(job, point, data, bar)) < lowest:
+        if (loss := _trial(job, point, data, bar)) < lowest - job.settings.trainer.tolerance:
             best, lowest = point, loss
         point = next(_untried_neighbours(job, best, tried), {})
     return replace(_with(job, best), changes=job.changes | best)
