@@ -52,7 +52,7 @@ deep_nade:
     optimizer.lr: 0.005
     optimizer.l1: 1.0
     optimizer.l1_scale: 0.3
-    trainer.patience: 10
+    trainer.average: 0.998
     trainer.tolerance: 0.01
     trials: 4
 
