@@ -29,7 +29,7 @@ made:
   trainer.patience: 5
   trainer.tolerance: 0.005
   trainer.members: 6
-  trials: 9
+  trials: 10
 
 made_sampling:
   <<: *fixed_order
@@ -49,8 +49,9 @@ deep_nade:
   trainer.max_epochs: 1000
   binary:  # on the mixed tables that were tried, none of these gained
     model.centred: true
+    model.he_start: true  # small weights would fall to the penalty before they had learned
     optimizer.lr: 0.005
-    optimizer.l1: 1.0
+    optimizer.l1: 0.25
     optimizer.l1_scale: 0.3
     trainer.average: 0.998
     trainer.tolerance: 0.01

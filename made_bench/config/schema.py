@@ -66,7 +66,7 @@ class OptimizerConfig:
     decrease: NonNegative
     weight_decay: NonNegative
     l1: NonNegative
-    l1_scale: Positive | None
+    l1_scale: Annotated[Positive, Field(ge=1e-6)] | None
     clip: Positive | None
 
 

@@ -15,8 +15,9 @@ from made_bench.runs import runner
 from made_bench.runs.folder import RunFolder
 from made_bench.runs.jobs import L1, ORDERING, RATE, Job, run_name, training_values
 
-# From the best point so far to the next ones, the likeliest to gain first.
-STEPS = (L1, 4), (L1, 1 / 4), (RATE, 1 / 3), (L1, 2), (L1, 1 / 2), (RATE, 3)
+# From the best point so far to the next ones. No penalty comes first: on few rows one can zero a
+# whole network, and its neighbours then all tie.
+STEPS = (L1, 0), (L1, 4), (L1, 1 / 4), (RATE, 1 / 3), (L1, 2), (L1, 1 / 2), (RATE, 3)
 # Members with different orderings gain from mixing, which a trial of one model cannot show.
 MIXING_GAIN = 0.005
 
@@ -55,7 +56,8 @@ def _tuned(job: Job, data: Data, bar: bool) -> Job:
         if (loss := _trial(job, point, data, bar)) < lowest - job.settings.trainer.tolerance:
             best, lowest = point, loss
         point = next(_untried_neighbours(job, best, tried), {})
-    return replace(_with(job, best), changes=job.changes | best)
+    changes = {key: value for key, value in best.items() if value != values[key]}
+    return replace(_with(job, best), changes=job.changes | changes)
 
 
 def _untried_neighbours(job: Job, point: Overrides, tried: list[Overrides]) -> Iterator[Overrides]:
@@ -79,14 +81,17 @@ def _with(job: Job, point: Overrides) -> Job:
 
 
 def _trial(job: Job, point: Overrides, data: Data, bar: bool) -> float:
-    """The validation NLL of one member. Its run is kept apart from those that were asked for."""
+    """The validation NLL of one member. Its run is kept apart from those that were asked for.
+
+    Its seed is fixed, so that a command's seeds share their trials and their settings.
+    """
     trial, members = _with(job, point), job.settings.trainer.members
     trainer = replace(job.settings.trainer, members=None, refit=False)
     trial = replace(
         trial,
-        settings=replace(trial.settings, trainer=trainer),
+        settings=replace(trial.settings, trainer=trainer, seed=0),
         environment=replace(job.environment, results_dir=_trials_dir(job)),
-        command=f"{job.command} {as_words(point)} trainer.members=null trainer.refit=false",
+        command=f"{job.command} {as_words(point)} trainer.members=null trainer.refit=false seed=0",
         score_test=False,
     )
     try:

@@ -9,7 +9,16 @@ import made_bench
 from made_bench.errors import Diverged
 from made_bench.models.committee import Committee
 from made_bench.runs import fitting, runner
-from tests.helpers import QUICK, all_rows, builder, results_in, run_folders, trained_state
+from tests.helpers import (
+    QUICK,
+    all_rows,
+    builder,
+    correlated_bits,
+    results_in,
+    run_folders,
+    save_splits,
+    trained_state,
+)
 
 TUNED = f"model=made {QUICK} recipe=tuned"
 
@@ -56,16 +65,31 @@ def test_trials_follow_validation_and_never_score_the_test_set(cli, bits, monkey
         if l1 > 5:
             raise Diverged("NaN")
         natural = job.settings.model.arguments["ordering"] == "natural"
-        loss = 9 + abs(math.log(l1 / 0.6)) + abs(math.log(job.settings.optimizer.lr / 0.003))
+        loss = (
+            9 + abs(math.log((l1 or 1e-3) / 0.6)) + abs(math.log(job.settings.optimizer.lr / 0.003))
+        )
         return outcome._replace(result=outcome.result | {"valid_nll": loss - natural})
 
     monkeypatch.setattr(runner, "run", scripted)
-    cli(f"train {bits} {TUNED} trials=8").ok()
+    cli(f"train {bits} {TUNED} trials=9").ok()
     (result,), trials = results_in(), results_in("results/trials")
-    assert [trial["test_nll"] for trial in trials] == [None] * 8
+    assert [trial["test_nll"] for trial in trials] == [None] * 9
     assert result["settings"]["optimizer.l1"] == 0.75
     assert result["settings"]["optimizer.lr"] == 0.00333
     assert result["settings"]["model.ordering"] == "natural"
+
+
+def test_seeds_share_their_trials_and_so_their_settings(cli, bits):
+    cli(f"train -m {bits} {TUNED} trials=3 trainer.members=null seed=1,2").ok()
+    assert len(results_in("results/trials")) == 3
+    assert len({result["settings_hash"] for result in results_in()}) == 1
+
+
+@pytest.mark.parametrize("words", ["trials=0", "trials=2 model.hidden=[32,32,32]"])
+def test_the_penalty_leaves_a_small_table_its_dependencies(cli, words):
+    save_splits("few.npz", correlated_bits(300, 6))
+    cli(f"train dataset=file dataset.path=few.npz trainer.max_epochs=12 {words}").ok()
+    assert results_in()[0]["valid_nll"] < 3  # independent columns score 4.16
 
 
 def test_typed_keys_are_not_tuned(cli, bits):
@@ -77,7 +101,7 @@ def test_the_winning_trial_of_one_model_is_not_trained_again(cli, bits):
     output = cli(f"train {bits} {QUICK} trials=2")
     assert output.err.count("epoch 1,") == 2
     (result,) = results_in()
-    words = " ".join(f"{key}={value}" for key, value in result["changes"].items())
+    words = f"{QUICK} optimizer.lr={result['settings']['optimizer.lr']}"
     cli(f"train {bits} {words} trials=0 results_dir=plain").ok()
     assert trained_state("results") == trained_state("plain")
 
