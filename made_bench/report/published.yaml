@@ -579,5 +579,9 @@ tables:
       - label: MADE (tuned)
         model: made
         nll: [85.10]
-        notes:
+        notes: &eonade
           mnist: EoNADE 2hl with 128 orderings (Uria et al. 2016, Table 3). The best in the MADE paper is 86.64.
+      - label: NADE (tuned)
+        model: nade
+        nll: [85.10]
+        notes: *eonade

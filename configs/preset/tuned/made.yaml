@@ -15,13 +15,13 @@ dna:
   optimizer.lr: 0.05
   trainer.members: 16
 mnist:
-  model.hidden: [1500]
+  model.dropout: 0.2
+  model.hidden: [2000]
   model.ordering: greedy
-  optimizer.l1: 1.0
+  optimizer.l1: 1.5
   optimizer.lr: 0.003
-  trainer.average: 0.995
-  trainer.max_epochs: 6
-  trainer.members: null
+  trainer.average: 0.998
+  trainer.max_epochs: 8
 mushrooms:
   model.hidden: [250]
   model.ordering: greedy
