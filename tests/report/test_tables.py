@@ -111,7 +111,8 @@ def test_an_image_row_takes_its_own_settings_and_scoring(cli):
 
 
 def test_a_short_run_is_marked_and_yields_to_the_papers_schedule(cli):
-    add_run(dataset="mnist", recipe="short", valid_nll=1.0, test_nll=1.0)
+    averaged = {"trainer.average": 0.995}
+    add_run(dataset="mnist", recipe="short", settings=averaged, valid_nll=1.0, test_nll=1.0)
     cli("tables").ok()
     assert cell("MADE 1hl (1 mask)", "mnist", "made_table6") == "1.00"
     assert "recipe=short" in Path("results/tables/made_table6.md").read_text()
