@@ -106,7 +106,7 @@ class Conditionals:
 
     def mean_features(self, rows: Tensor, like: Tensor) -> Tensor:
         """Over each dimension's known cells: (N, D) -> (inputs,). Binary rows may be bytes."""
-        sums, counts = like.new_zeros(2, self.inputs)
+        sums, counts = like.new_zeros(self.inputs), like.new_zeros(self.inputs)
         for x in (chunk.to(like) for chunk in rows.split(4096)):
             known = self.per_feature(self.known(x))
             sums += (self.features(x.nan_to_num()) * known).sum(0)
