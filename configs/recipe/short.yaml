@@ -42,10 +42,15 @@ rnade_laplace: *rnade
 rnade_sas: *rnade
 
 conv_nade: &conv_nade
-  optimizer.lr: 0.001
+  optimizer: muon
+  optimizer.lr: 0.002
   optimizer.schedule: linear
-  trainer.max_epochs: 40
+  trainer.batch_size: 32
+  trainer.max_epochs: 15
   trainer.patience: null
+  mnist:
+    trainer.updates_per_epoch: 900
+    trainer.max_epochs: 8
 
 conv_deep_nade: *conv_nade
 

@@ -100,6 +100,7 @@ OPTIMIZERS: dict[str, type[OptimizerConfig]] = {
     "adagrad": AdagradConfig,
     "adadelta": AdadeltaConfig,
     "adam": AdamConfig,
+    "muon": AdamConfig,
 }
 
 

@@ -62,10 +62,10 @@ def _adadelta(g: Values, squares: Values, step_squares: Values, constants: Const
 
 @_formula
 def _adam(g: Values, mean: Values, squares: Values, constants: Constants) -> Step:
-    rate, beta1, beta2, epsilon = constants  # rate and epsilon carry the bias corrections
+    rate, correction, beta1, beta2, epsilon = constants  # epsilon carries a bias correction too
     mean = beta1 * mean + (1 - beta1) * g
     squares = beta2 * squares + (1 - beta2) * g * g
-    return rate * mean / (squares.sqrt() + epsilon), mean, squares
+    return rate * correction * mean / (squares.sqrt() + epsilon), mean, squares
 
 
 SGD, ADAGRAD = Rule(_sgd, slots=1), Rule(_adagrad, slots=1)

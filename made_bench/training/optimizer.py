@@ -1,8 +1,9 @@
-"""The papers' optimisers and learning-rate schedules."""
+"""The optimisers and learning-rate schedules."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -11,6 +12,7 @@ from made_bench.config import schema
 from made_bench.errors import UserError
 from made_bench.kernels import update
 from made_bench.models.base import Model
+from made_bench.training import muon
 
 
 class Optimizer:
@@ -39,12 +41,17 @@ class Optimizer:
             return config.weight_decay * (id(p) in decayed), config.l1 / rows * matrix, fading
 
         self.updaters = [
-            update.updater(rule, p, state, decay(p))
+            self._updater(p, state, decay(p))
             for p, state in zip(self.parameters, self.state, strict=True)
         ]
         self.decay = average or 0.0
         self.averages = [(p, p.detach().clone()) for p in self.parameters] if average else []
         self.state += [mean for _, mean in self.averages]
+
+    def _updater(self, p: Tensor, state: Tensor, decay: update.Decay) -> update.Updater:
+        if self.config.name == "muon" and muon.suits(p):
+            return partial(update.update_expression, muon.rule(p), p, state[:1], decay)
+        return update.updater(self._rule(0)[0], p, state, decay)
 
     def rate(self, step: int) -> float:
         if self.config.schedule == "linear" and self.epochs:
@@ -64,7 +71,7 @@ class Optimizer:
                 return update.ADADELTA, (rate, decay, epsilon)
             case schema.AdamConfig(beta1=beta1, beta2=beta2, epsilon=epsilon):
                 first, second = 1 - beta1 ** (step + 1), math.sqrt(1 - beta2 ** (step + 1))
-                return update.ADAM, (rate * second / first, beta1, beta2, epsilon * second)
+                return update.ADAM, (rate, second / first, beta1, beta2, epsilon * second)
         raise TypeError(f"no rule for {self.config}")
 
     def step(self, loss: Tensor, step: int) -> None:

@@ -124,7 +124,7 @@ def test_results_do_not_depend_on_the_thread_count(rows):
         (update.SGD, (0.1, 0.09, 0.9)),
         (update.ADAGRAD, (0.1, 1e-6)),
         (update.ADADELTA, (1.0, 0.95, 1e-7)),
-        (update.ADAM, (0.1, 0.9, 0.999, 1e-8)),
+        (update.ADAM, (0.1, 0.5, 0.9, 0.999, 1e-8)),
     ],
 )
 @given(size=sizes, seed=seeds)

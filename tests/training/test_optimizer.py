@@ -81,3 +81,25 @@ def test_a_fading_l1_penalty_is_the_gradient_of_its_logarithm():
     optimizer = optimizer_for(model, "optimizer=sgd optimizer.l1=2 optimizer.l1_scale=0.3")
     optimizer.step(0 * model.loss(all_rows(4), 0), 0)
     torch.testing.assert_close(model.W, start - 0.01 * start.grad)
+
+
+def test_muon_matches_torchs_on_matrices_and_is_adam_elsewhere():
+    ours, theirs = (scrambled("deep_nade hidden=[12,10]", Domain(5, True)) for _ in range(2))
+    before = [p.detach().clone() for p in ours.parameters()]
+    matrices = [layer.weight for layer in theirs.layers]
+    rest = [p for p in theirs.parameters() if all(p is not matrix for matrix in matrices)]
+    keys = {"momentum": 0.9, "weight_decay": 0, "adjust_lr_fn": "match_rms_adamw"}
+    others, optimizer = (
+        [optim.Muon(matrices, lr=0.001, **keys), optim.Adam(rest)],
+        optimizer_for(ours, "optimizer=muon"),
+    )
+    for step in range(3):
+        torch.manual_seed(step)
+        optimizer.step(ours.loss(all_rows(5), step), step)
+        torch.manual_seed(step)
+        theirs.zero_grad()
+        theirs.loss(all_rows(5), step).backward()
+        for other in others:
+            other.step()
+    for start, found, wanted in zip(before, ours.parameters(), theirs.parameters(), strict=True):
+        assert (found - wanted).norm() < 0.1 * (wanted - start).norm()  # torch's is in bfloat16
