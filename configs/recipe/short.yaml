@@ -72,11 +72,14 @@ deep_nade:
   parkinsons: *longer
   mnist:
     model.centred: true
+    model.he_start: true
     model.pretrain_epochs: 0
     optimizer: adam
-    optimizer.lr: 0.004
+    optimizer.lr: 0.003
+    optimizer.l1: 0.5
+    optimizer.l1_scale: 0.3
     optimizer.schedule: linear
     trainer.average: 0.995
     trainer.batch_size: 500
     trainer.updates_per_epoch: 300
-    trainer.max_epochs: 60
+    trainer.max_epochs: 100
