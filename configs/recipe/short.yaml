@@ -76,10 +76,10 @@ deep_nade:
     model.pretrain_epochs: 0
     optimizer: adam
     optimizer.lr: 0.003
-    optimizer.l1: 0.5
+    optimizer.l1: 8.0
     optimizer.l1_scale: 0.3
     optimizer.schedule: linear
     trainer.average: 0.995
     trainer.batch_size: 500
     trainer.updates_per_epoch: 300
-    trainer.max_epochs: 100
+    trainer.max_epochs: 200
