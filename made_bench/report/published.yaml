@@ -545,6 +545,9 @@ tables:
       - label: ConvNADE (one ordering)
         model: conv_nade
         scoring: {orderings: single}
+      - label: ConvNADE (2 orderings)
+        model: conv_nade
+        scoring: {orderings: 2}
       - label: ConvNADE (16 orderings)
         model: conv_nade
         scoring: {orderings: 16}
