@@ -19,7 +19,8 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     """U V^T, roughly, where matrix = U S V^T: by the Newton-Schulz iteration."""
     if len(matrix) > matrix.shape[1]:
         return orthogonalised(matrix.T).T
-    (a, b, c), x = QUINTIC, matrix / (matrix.norm() + 1e-7)
+    a, b, c = QUINTIC
+    x: Tensor = matrix / (matrix.norm() + 1e-7)
     for _ in range(ITERATIONS):
         gram = x @ x.T
         x = torch.addmm(x, gram.addmm(gram, gram, beta=b, alpha=c), x, beta=a)
