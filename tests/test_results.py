@@ -1,6 +1,7 @@
 """The committed tables, rows, trials and presets agree with each other and with the code."""
 
 import json
+import math
 import shutil
 from collections import defaultdict
 from pathlib import Path
@@ -8,7 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from made_bench.config.catalogue import CONFIGS
+from made_bench.config.catalogue import CONFIGS, choices
+from made_bench.config.recipes import default_settings
 from made_bench.report.published import paper_tables
 from made_bench.runs.jobs import Planner, settings_hash
 from scripts import publish, verify
@@ -37,6 +39,16 @@ def test_presets_are_the_winners_of_the_committed_trials(recipe, section):
         path.stem: yaml.safe_load(path.read_text()) for path in CONFIGS.glob(f"preset/{recipe}/*")
     }
     assert presets == publish.winners(publish.read_trials(section))
+
+
+@pytest.mark.parametrize("dataset", ["adult", "mnist", "red_wine", "bsds300"])
+def test_the_short_recipe_never_has_more_epochs_than_the_papers(dataset):
+    for model in choices("model"):
+        short, paper = (
+            default_settings(recipe, model, dataset)["trainer.max_epochs"] or math.inf
+            for recipe in ("short", "paper")
+        )
+        assert short <= paper, model
 
 
 def test_winners_are_chosen_on_the_mean_over_seeds():

@@ -19,6 +19,8 @@ made_sampling:
 
 nade:
   <<: *impatient
+  mnist:
+    trainer.max_epochs: 10
   bsds300: &patches
     model.scale_mean_gradient: false
     optimizer: adam
@@ -42,13 +44,18 @@ rnade_laplace: *rnade
 rnade_sas: *rnade
 
 conv_nade: &conv_nade
-  optimizer: muon
-  optimizer.lr: 0.002
+  optimizer.lr: 0.001
   optimizer.schedule: linear
-  trainer.batch_size: 32
-  trainer.max_epochs: 15
+  trainer.max_epochs: 40
   trainer.patience: null
+  ocr_letters: &muon
+    optimizer: muon
+    optimizer.lr: 0.002
+    optimizer.schedule: linear
+    trainer.batch_size: 32
+    trainer.max_epochs: 15
   mnist:
+    <<: *muon
     trainer.updates_per_epoch: 900
     trainer.max_epochs: 8
 

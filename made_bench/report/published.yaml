@@ -583,7 +583,7 @@ tables:
         model: made
         nll: [85.10]
         notes: &eonade
-          mnist: EoNADE 2hl with 128 orderings (Uria et al. 2016, Table 3). The best in the MADE paper is 86.64.
+          mnist: EoNADE 2hl with 128 orderings (Uria et al. 2016, Table 3). The best published MADE is 86.64.
       - label: NADE (tuned)
         model: nade
         nll: [85.10]
